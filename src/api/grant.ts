@@ -22,7 +22,7 @@ const subject = subjectFields
   .refine((value) => (value.issuer === undefined) === ((value.subject ?? value.group) === undefined), PAIRING)
   .meta({
     'x-kubernetes-validations': [
-      ...(subjectFields.meta()?.['x-kubernetes-validations'] as object[]),
+      ...((subjectFields.meta()?.['x-kubernetes-validations'] ?? []) as object[]),
       { rule: 'has(self.issuer) == (has(self.subject) || has(self.group))', message: PAIRING },
     ],
   });

@@ -1,0 +1,33 @@
+#!/usr/bin/env node
+import { Command } from 'commander';
+import { messageOf } from '../api/problem.ts';
+import { addAuditCommands } from './commands/audit.ts';
+import { addAuthorCommands } from './commands/author.ts';
+import { addControllerCommand } from './commands/controller.ts';
+import { addDevCommands } from './commands/dev.ts';
+import { addGatewayCommand } from './commands/gateway.ts';
+import { addRunCommand } from './commands/run.ts';
+
+const OLDEST_NODE = 24;
+
+// Files under commands/ only declare flags, and import their code when they run, so that `--help` is quick.
+const program = new Command('skillgate')
+  .description('Runs the tools that AI agents call, and holds each to a written contract.')
+  .showHelpAfterError('Add --help for usage.');
+
+addDevCommands(program.commandsGroup('Without a cluster:'));
+addAuthorCommands(program.commandsGroup('Write skills:'));
+addAuditCommands(program.commandsGroup('Audit:'));
+addControllerCommand(program.commandsGroup('Servers:'));
+addGatewayCommand(program);
+addRunCommand(program);
+
+try {
+  if (Number.parseInt(process.versions.node) < OLDEST_NODE) {
+    throw new Error(`Node.js ${OLDEST_NODE} or newer is needed, and this is ${process.version}`);
+  }
+  await program.parseAsync();
+} catch (error) {
+  console.error(`skillgate: ${messageOf(error)}`);
+  process.exit(1);
+}
