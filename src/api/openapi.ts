@@ -1,0 +1,61 @@
+import { z } from 'zod';
+import type { Json } from './json.ts';
+import { KINDS, type Fault, type Kind } from './resources.ts';
+
+export const FREE_FORM = 'x-kubernetes-preserve-unknown-fields';
+
+/** One node of a structural schema, the subset of OpenAPI that a CRD may use. */
+export interface Field {
+  readonly type?: string;
+  readonly description?: string;
+  readonly default?: Json;
+  readonly enum?: readonly string[];
+  readonly required?: readonly string[];
+  readonly properties?: Readonly<Record<string, Field>>;
+  readonly additionalProperties?: Field;
+  readonly items?: Field;
+  readonly [keyword: string]: unknown;
+}
+
+const roots = new Map<Kind, Field>();
+
+function structural(schema: z.ZodType): Field {
+  return z.toJSONSchema(schema, {
+    io: 'input',
+    target: 'openapi-3.0',
+    unrepresentable: 'any',
+    override: ({ jsonSchema: node }) => {
+      // The API server refuses this keyword beside `properties`. It rejects or prunes unknown fields by itself.
+      if (node.properties) delete node.additionalProperties;
+      if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
+      if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
+      // Otherwise the API server would drop an example's `output: null`.
+      if (node[FREE_FORM] && !node.type) node.nullable = true;
+    },
+  }) as Field;
+}
+
+/** The `spec` and `status` of a kind, as the API server sees them. */
+export function openApiOf(kind: Kind): Field {
+  const root = roots.get(kind) ?? {
+    type: 'object',
+    description: KINDS[kind].spec.description,
+    required: ['spec'],
+    properties: { spec: structural(KINDS[kind].spec), status: structural(KINDS[kind].status) },
+  };
+  roots.set(kind, root);
+  return root;
+}
+
+/** The field at `path`. For a path that leads into free-form content, that is the field which holds the content. */
+export function fieldAt(kind: Kind, path: Fault['path']): Field | undefined {
+  let field: Field | undefined = openApiOf(kind);
+  for (const part of path) {
+    if (!field || field[FREE_FORM]) break;
+    if (typeof part === 'number') field = field.items;
+    else
+      field =
+        field.properties && Object.hasOwn(field.properties, part) ? field.properties[part] : field.additionalProperties;
+  }
+  return field;
+}
