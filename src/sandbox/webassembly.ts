@@ -1,0 +1,10 @@
+/** A compiled module. Threads share it, and with it the machine code that V8 has optimised. */
+export type Compiled = object;
+
+interface WebAssemblyApi {
+  compile(bytes: Uint8Array): Promise<Compiled>;
+  Memory: new (pages: { initial: number; maximum: number }) => { grow(pages: number): number };
+}
+
+/** TypeScript declares this global only together with the whole DOM. */
+export const { WebAssembly } = globalThis as unknown as { WebAssembly: WebAssemblyApi };
