@@ -64,6 +64,11 @@ export interface Authorizer {
   allowsReference(namespace: string, skill: Guarded): boolean;
   /** Where the caller holds a permission such as `audit:read`: id patterns, each in one namespace or in all. */
   scopesOf(caller: Caller, permission: string): readonly Scope[];
+  /**
+   * Checks the signature of a request that calls no skill. Throws `unauthenticated` if the whole gateway demands one
+   * that is lacking, and resolves to the namespaces whose own grants do: their records must stay hidden.
+   */
+  admitRead(caller: Caller, request: SignedRequest): Promise<readonly string[]>;
 }
 
 export interface Scope {
