@@ -10,7 +10,7 @@ import { messageOf, Problem } from '../api/problem.ts';
 import { parseWithBigInts } from '../contract/bigints.ts';
 import type { Host } from './guest.ts';
 import { Instance, SkillError } from './instance.ts';
-import { WebAssembly, type Compiled } from './webassembly.ts';
+import { WebAssembly, type Compiled, type Memory } from './webassembly.ts';
 
 const MIB = 2 ** 20;
 const PAGES_PER_MIB = 16;
@@ -24,24 +24,42 @@ const SMALLEST_MIB = 16;
  * QuickJS's own limit counts allocations in this build, not their bytes.
  */
 export class Engine {
+  readonly #compiled: Compiled;
   readonly #memoryMb: number;
+  readonly #memory: Memory;
   #quickJs!: QuickJSWASMModule;
   #exhausted = false;
   #trapped = false;
 
-  private constructor(memoryMb: number) {
+  private constructor(compiled: Compiled, memoryMb: number) {
+    this.#compiled = compiled;
     this.#memoryMb = memoryMb;
+    const pages = Math.max(SMALLEST_MIB, RESERVED_MIB + memoryMb) * PAGES_PER_MIB;
+    this.#memory = new WebAssembly.Memory({ initial: pages, maximum: pages });
+    // The allocator asks to grow only when it is out of room. The skill may catch the error, but cannot undo this.
+    this.#memory.grow = () => {
+      this.#exhausted = true;
+      throw this.#outOfMemory();
+    };
   }
 
   static async start(compiled: Compiled, memoryMb: number): Promise<Engine> {
-    const engine = new Engine(memoryMb);
-    await engine.#load(compiled);
+    const engine = new Engine(compiled, memoryMb);
+    await engine.#load();
     return engine;
   }
 
   /** After a failed allocation or a trap, the heap cannot be trusted with another call. */
   get isSpent(): boolean {
     return this.#exhausted || this.#trapped;
+  }
+
+  /** Starts again in the same memory. New ones would pile up, since V8 is slow to collect the old. */
+  async reset(): Promise<void> {
+    new Uint8Array(this.#memory.buffer).fill(0, 0, RESERVED_MIB * MIB);
+    this.#exhausted = false;
+    this.#trapped = false;
+    await this.#load();
   }
 
   run(code: string, input: string, host: Host, isCancelled: () => boolean): string {
@@ -60,23 +78,16 @@ export class Engine {
     throw this.#outOfMemory();
   }
 
-  async #load(compiled: Compiled): Promise<void> {
-    const size = Math.max(SMALLEST_MIB, RESERVED_MIB + this.#memoryMb) * PAGES_PER_MIB;
-    const wasmMemory = new WebAssembly.Memory({ initial: size, maximum: size });
-    // The allocator asks to grow only when it is out of room. The skill may catch the error, but cannot undo this.
-    wasmMemory.grow = () => {
-      this.#exhausted = true;
-      throw this.#outOfMemory();
-    };
+  async #load(): Promise<void> {
     const variant = newVariant(build.default as unknown as QuickJSSyncVariant, {
-      wasmModule: compiled,
-      wasmMemory,
+      wasmModule: this.#compiled,
+      wasmMemory: this.#memory,
       emscriptenModule: { printErr: () => {} } as object,
     });
     this.#quickJs = await newQuickJSWASMModuleFromVariant(variant);
     // What the smallest memory has beyond the cap is allocated and never touched, so it never becomes resident.
     const heap = (this.#quickJs as unknown as { module: { _malloc(bytes: number): number } }).module;
-    heap._malloc((size / PAGES_PER_MIB - RESERVED_MIB - this.#memoryMb) * MIB);
+    heap._malloc(this.#memory.buffer.byteLength - (RESERVED_MIB + this.#memoryMb) * MIB);
   }
 
   #explain(error: unknown): Error {

@@ -1,4 +1,5 @@
 import { spawn, type ChildProcessWithoutNullStreams } from 'node:child_process';
+import { once } from 'node:events';
 import type { Logger } from 'pino';
 import { Problem } from '../api/problem.ts';
 import type { Call } from './call.ts';
@@ -36,6 +37,9 @@ export class Exec {
   run(input: string, call: Call): Promise<string> {
     return this.#queue.run(input, call.signal, async () => {
       const child = spawn(this.#program, this.#args, { detached: true, env: environmentOf(call) });
+      await once(child, 'spawn').catch((error: Error) => {
+        throw new Error(`The command could not be started: ${error.message}`);
+      });
       const ended = supervise(child, call.signal);
       // A command may exit without reading its input. Its status tells whether that was a failure.
       child.stdin.on('error', () => {}).end(input);
@@ -81,7 +85,6 @@ function supervise(child: ChildProcessWithoutNullStreams, signal: AbortSignal): 
     const abort = (): void => stop(signal.reason);
 
     signal.addEventListener('abort', abort);
-    child.on('error', (error) => stop(new Error(`The command could not be started: ${error.message}`)));
     // Children that outlive the command would hold its stdout open.
     child.on('exit', kill);
     child.on('close', (status, killedBy) => {

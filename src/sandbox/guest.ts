@@ -11,9 +11,9 @@ type Call = (module: { default: unknown }, input: string, marker: string) => Pro
 
 function prepare(stringify: typeof stringifyWithBigInts, print: Host['print'], random: Host['random']): Call {
   const show = (value: unknown): string =>
-    typeof value === 'object' && !(value instanceof Error)
-      ? JSON.stringify(value, (_key, part: unknown) => (typeof part === 'bigint' ? `${part}n` : part))
-      : String(value);
+    value instanceof Error || typeof value !== 'object'
+      ? String(value as Error | string)
+      : JSON.stringify(value, (_key, part: unknown) => (typeof part === 'bigint' ? `${part}n` : part));
   const log = (...values: unknown[]): void => print(values.map(show).join(' '));
   Object.assign(globalThis, {
     console: { log, debug: log, info: log, warn: log, error: log },

@@ -21,7 +21,7 @@ export type Report = Outcome & { readonly printed: string };
 
 const { compiled, code, memoryMb, cancelled } = workerData as Setup;
 const port = parentPort as MessagePort;
-let engine = await Engine.start(compiled, memoryMb);
+const engine = await Engine.start(compiled, memoryMb);
 
 function run(source: string, input: string): Report {
   let printed = '';
@@ -38,7 +38,7 @@ function run(source: string, input: string): Report {
 
 async function answer(input: string): Promise<void> {
   const report = run(code, input);
-  if (engine.isSpent) engine = await Engine.start(compiled, memoryMb);
+  if (engine.isSpent) await engine.reset();
   port.postMessage(report);
 }
 
