@@ -1,0 +1,56 @@
+import { Decimal } from 'decimal.js';
+import { type ExactNumber, exactNumber, isExactNumber } from '../api/json.ts';
+
+export type Numeric = number | ExactNumber;
+
+/** The most characters in a number, and its largest exponent. Together they bound the cost of exact arithmetic. */
+export const MAX_DIGITS = 400;
+
+/** Wide enough that no sum, product or remainder of two permitted numbers is rounded. */
+const Exact = Decimal.clone({ precision: 5 * MAX_DIGITS });
+const PLAIN_INTEGER = /^-?\d+$/;
+const EXPONENT = /e([+-]?\d+)$/i;
+
+/** The value of a JSON number: a double if that loses nothing, or undefined if it is out of range. */
+export function numberOf(digits: string): Numeric | undefined {
+  if (digits.length > MAX_DIGITS) return undefined;
+  const double = Number(digits);
+  if (!Number.isFinite(double)) return undefined;
+  if (PLAIN_INTEGER.test(digits)) return Number.isSafeInteger(double) ? double : exactNumber(digits);
+  if (String(double) === digits) return double;
+  if (Math.abs(Number(EXPONENT.exec(digits)?.[1] ?? 0)) > MAX_DIGITS) return undefined;
+  return new Exact(digits).eq(double) ? double : exactNumber(digits);
+}
+
+export function isNumeric(value: unknown): value is Numeric {
+  return typeof value === 'number' || isExactNumber(value);
+}
+
+export function digitsOf(value: Numeric): string {
+  return typeof value === 'number' ? String(value) : value.rawJSON;
+}
+
+/** A double stands for its shortest decimal, so 0.1 is one tenth. */
+export function decimalOf(value: Numeric): Decimal {
+  return new Exact(typeof value === 'number' ? value : value.rawJSON);
+}
+
+/** Negative, zero or positive, as `a` is below, equal to or above `b`. */
+export function compareNumbers(a: Numeric, b: Numeric): number {
+  // Rounding keeps order, so the digits matter only when the doubles tie.
+  const difference = doubleOf(a) - doubleOf(b);
+  if (difference !== 0 || (typeof a === 'number' && typeof b === 'number')) return difference;
+  return decimalOf(a).cmp(decimalOf(b));
+}
+
+export function doubleOf(value: Numeric): number {
+  return typeof value === 'number' ? value : Number(value.rawJSON);
+}
+
+export function isInteger(value: Numeric): boolean {
+  return typeof value === 'number' ? Number.isInteger(value) : decimalOf(value).isInteger();
+}
+
+export function isMultipleOf(value: Numeric, unit: Numeric): boolean {
+  return decimalOf(value).mod(decimalOf(unit)).isZero();
+}

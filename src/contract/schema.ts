@@ -1,0 +1,130 @@
+import type { Json, JsonObject } from '../api/json.ts';
+import { messageOf, Problem, type SchemaFault } from '../api/problem.ts';
+import { withinBudget } from './budget.ts';
+import { documentOf, type JsonDocument } from './json.ts';
+import { Defaults } from './schema-defaults.ts';
+import { faultsOf } from './schema-faults.ts';
+import { type LinkedSchema, linkSchema } from './schema-link.ts';
+import { rejectUnknownFields, SchemaError, type SchemaNode } from './schema-node.ts';
+import { Secrets } from './schema-secrets.ts';
+import { Validator } from './schema-validator.ts';
+
+export { SchemaError };
+
+export interface CompiledSchema {
+  /** Empty if the document is valid. */
+  check(document: JsonDocument): readonly SchemaFault[];
+  /** Changes `value` in place, and says whether it did. Throws a `too_large` problem if it would grow out of bounds. */
+  fillDefaults(value: Json): boolean;
+  readonly hasSecrets: boolean;
+  /** The values of `writeOnly` and `format: password` fields, whether or not `value` is valid. */
+  secretsIn(value: Json): Json[];
+  /** A copy with those fields replaced by "[redacted]". */
+  redact(value: Json): Json;
+  /** Reading this generates code for each default, so it is for authors' tools and not for bulk loading. */
+  readonly warnings: readonly string[];
+}
+
+const VALID: readonly SchemaFault[] = Object.freeze([]);
+const TOO_COSTLY: readonly SchemaFault[] = [
+  {
+    pointer: '',
+    message: 'takes too much work to check against the schema; send a smaller or less deeply nested value',
+  },
+];
+/** Generating code can overflow the stack only for a schema far larger than this. */
+const SURELY_COMPILES = 150;
+
+/** Throws a `SchemaError` unless the schema can be enforced. That verdict is cheap: code is generated at first use. */
+export function compileSchema(
+  schema: JsonObject,
+  options: { unknownFields?: 'reject' | 'allow' } = {},
+): CompiledSchema {
+  return new Schema(linkSchema(schema), options.unknownFields === 'reject');
+}
+
+class Schema implements CompiledSchema {
+  readonly hasSecrets: boolean;
+  readonly #linked: LinkedSchema;
+  readonly #root: SchemaNode;
+  readonly #hasDefaults: boolean;
+  readonly #hasExactDefaults: boolean;
+  #quick: Validator | undefined;
+  #thorough: Validator | undefined;
+  #defaults: Defaults | undefined;
+  #secrets: Secrets | undefined;
+
+  constructor(linked: LinkedSchema, rejectsUnknown: boolean) {
+    const nodes = [...linked.pointers.keys()];
+    const defaults = nodes.map((node) => node.default).filter((value) => value !== undefined);
+    this.#linked = linked;
+    this.#root = rejectsUnknown ? rejectUnknownFields(linked.root) : linked.root;
+    this.#hasDefaults = defaults.length > 0;
+    this.#hasExactDefaults = documentOf(defaults).hasExactNumbers;
+    this.hasSecrets = nodes.some((node) => node.writeOnly);
+    if (nodes.length <= SURELY_COMPILES) return;
+    try {
+      this.#validator().compile(this.#root);
+    } catch (error) {
+      throw new SchemaError(`The schema is too large to compile: ${messageOf(error)}`, '');
+    }
+  }
+
+  get warnings(): readonly string[] {
+    const broken = this.#hasDefaults ? this.#loadDefaults().broken : [];
+    const pointers = new Set(broken.map((field) => this.#linked.pointers.get(field)));
+    return [
+      ...this.#linked.warnings,
+      ...[...pointers].map((at) => `${at} has a default that breaks its own schema, so it is not filled in`),
+    ];
+  }
+
+  check({ value, hasExactNumbers }: JsonDocument): readonly SchemaFault[] {
+    const exact = hasExactNumbers || this.#hasExactDefaults;
+    const first = this.#faults(this.#validator(), this.#root, value, exact);
+    if (first === VALID || first === undefined) return first ?? TOO_COSTLY;
+    // Valid values never pay for collecting every fault. If there are too many to collect, the first will do.
+    this.#thorough ??= new Validator(this.#linked.definitions, { allErrors: true });
+    const all = this.#faults(this.#thorough, this.#root, value, exact);
+    return all?.length ? all : first;
+  }
+
+  fillDefaults(value: Json): boolean {
+    if (!this.#hasDefaults) return false;
+    const defaults = this.#loadDefaults();
+    const changed = withinBudget(value, () => defaults.fill(this.#linked.root, value));
+    if (changed === undefined)
+      throw new Problem('too_large', 'The input is too large once its defaults are filled in.');
+    return changed;
+  }
+
+  secretsIn(value: Json): Json[] {
+    return this.hasSecrets ? this.#loadSecrets().separate(value).secrets : [];
+  }
+
+  redact(value: Json): Json {
+    return this.hasSecrets ? this.#loadSecrets().separate(value).redacted : value;
+  }
+
+  #faults(validator: Validator, node: SchemaNode, value: Json, exact: boolean): readonly SchemaFault[] | undefined {
+    return withinBudget(value, () => {
+      const errors = validator.errorsIn(node, value, exact);
+      return errors ? faultsOf(errors, validator) : VALID;
+    });
+  }
+
+  #validator(): Validator {
+    return (this.#quick ??= new Validator(this.#linked.definitions, { allErrors: false }));
+  }
+
+  #loadDefaults(): Defaults {
+    return (this.#defaults ??= new Defaults(
+      this.#linked.root,
+      (field, value) => this.#faults(this.#validator(), field, value, this.#hasExactDefaults) === VALID,
+    ));
+  }
+
+  #loadSecrets(): Secrets {
+    return (this.#secrets ??= new Secrets(this.#linked.root));
+  }
+}
