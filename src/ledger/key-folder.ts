@@ -2,9 +2,9 @@ import { mkdirSync, readdirSync, readFileSync, renameSync, watch, writeFileSync 
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { messageOf } from '../api/problem.ts';
-import { generateKeyFiles, type KeyFiles, Keyring } from './keyring.ts';
+import { generateKeyFiles, isKeyFile, type KeyFiles, Keyring } from './keyring.ts';
 
-export function keyFolder(dataDir: string): string {
+function keyFolder(dataDir: string): string {
   return join(dataDir, 'signing-keys');
 }
 
@@ -27,7 +27,7 @@ export function openKeyring(dataDir: string, log: Logger): Keyring {
 
 export function readKeyFiles(dataDir: string): KeyFiles {
   const folder = keyFolder(dataDir);
-  const names = readdirSync(folder).filter((name) => name.endsWith('.pem'));
+  const names = readdirSync(folder).filter(isKeyFile);
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }
 

@@ -1,4 +1,4 @@
-import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, type KeyObject } from 'node:crypto';
+import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, hkdfSync, type KeyObject } from 'node:crypto';
 import type { Jwks, PublicJwk } from './receipt.ts';
 
 /** PEM texts by name, as in a Secret or a folder. Names that do not end in `.pem` are ignored. */
@@ -20,6 +20,7 @@ interface Key {
 export class Keyring {
   #keys: readonly Key[] = [];
   #signer: Signer | undefined;
+  #secrets: readonly Buffer[] = [];
 
   constructor(files: KeyFiles = {}) {
     this.#use(readKeys(files));
@@ -41,25 +42,44 @@ export class Keyring {
     return { keys: this.#keys.map((key) => key.jwk) };
   }
 
+  /** A secret derived from each private key, the signer's first, for sealing what the store must not reveal. */
+  secrets(): readonly Buffer[] {
+    return this.#secrets;
+  }
+
   #use(keys: readonly Key[]): void {
     this.#keys = keys;
-    this.#signer = keys.findLast((key): key is Key & Signer => key.privateKey !== undefined);
+    const signers = keys.filter((key): key is Key & Signer => key.privateKey !== undefined).reverse();
+    this.#signer = signers[0];
+    this.#secrets = signers.map(({ privateKey }) => {
+      const seed = privateKey.export({ type: 'pkcs8', format: 'der' });
+      return Buffer.from(hkdfSync('sha256', seed, '', 'skillgate-sealing-v1', 32));
+    });
   }
 }
 
-/** One new private key, named after the time. */
-export function generateKeyFiles(): KeyFiles {
-  const name = `key-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.pem`;
+/** One new private key, under a name that sorts after `previous`. */
+export function generateKeyFiles(previous = ''): KeyFiles {
+  const dated = `key-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.pem`;
+  const name = dated > previous ? dated : `${previous.slice(0, -'.pem'.length)}_.pem`;
   return { [name]: generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString() };
 }
 
-/** A new private key, followed by the public halves of the old ones. */
+/**
+ * The files to write for a rotation: a new signer, then the public halves of retired keys. The outgoing signer stays
+ * private until the next rotation, since what it sealed may still be needed.
+ */
 export function rotateKeyFiles(files: KeyFiles): KeyFiles {
-  const retired = readKeys(files).map(({ name, publicKey }): [string, string] => [
-    name,
-    publicKey.export({ type: 'spki', format: 'pem' }).toString(),
-  ]);
-  return { ...generateKeyFiles(), ...Object.fromEntries(retired) };
+  const signers = readKeys(files).filter((key) => key.privateKey);
+  const retired = signers
+    .slice(0, -1)
+    .map(({ name, publicKey }) => [name, publicKey.export({ type: 'spki', format: 'pem' }).toString()] as const);
+  const lastName = Object.keys(files).filter(isKeyFile).sort().at(-1);
+  return { ...generateKeyFiles(lastName), ...Object.fromEntries(retired) };
+}
+
+export function isKeyFile(name: string): boolean {
+  return name.endsWith('.pem');
 }
 
 /** The key's id is its RFC 7638 thumbprint. */
@@ -70,7 +90,7 @@ export function publicJwk(x: string): PublicJwk {
 
 function readKeys(files: KeyFiles): Key[] {
   return Object.entries(files)
-    .filter(([name]) => name.endsWith('.pem'))
+    .filter(([name]) => isKeyFile(name))
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, pem]) => readKey(name, pem));
 }

@@ -68,6 +68,8 @@ export interface Claims {
   readonly notes?: PayloadClaim;
   /** The gateway announced this write and never reported its end. */
   readonly abandoned?: true;
+  /** What the outcome would have been, where the caller got `audit_unavailable` instead. */
+  readonly undelivered?: Outcome;
 }
 
 type Bytes = Uint8Array<ArrayBuffer>;

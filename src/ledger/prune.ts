@@ -1,0 +1,25 @@
+import type { Store } from '../store/store.ts';
+
+/** Few enough that a commit which waits behind one deletion is not late. */
+const GROUPS_AT_ONCE = 64;
+
+export async function hasPayloadsBefore(store: Store, before: number): Promise<boolean> {
+  return (await oldPayloads(store, before, 0)).length > 0;
+}
+
+/** Resolves to the number of groups that lost their payloads. */
+export async function deletePayloads(store: Store, before: number, signal: AbortSignal): Promise<number> {
+  let groups = 0;
+  let ids = await oldPayloads(store, before, 0);
+  while (ids.length > 0 && !signal.aborted) {
+    await store.db.deleteFrom('ledger_payloads').where('id', 'in', ids).execute();
+    groups += ids.length;
+    ids = await oldPayloads(store, before, Math.max(...ids));
+  }
+  return groups;
+}
+
+async function oldPayloads({ db }: Store, before: number, afterId: number): Promise<number[]> {
+  const old = db.selectFrom('ledger_payloads').select('id').where('time', '<', before).where('id', '>', afterId);
+  return (await old.orderBy('id').limit(GROUPS_AT_ONCE).execute()).map((row) => row.id);
+}
