@@ -38,7 +38,10 @@ skills:
 auth:
   # OIDC issuers to accept besides the cluster's ServiceAccounts, such as
   #   - issuer: https://login.example.com
-  #     audience: skillgate
+  #     audience: skillgate       # the default
+  #     jwksUri: https://...      # default: found by discovery
+  #     groupsClaim: groups       # the default
+  #     trustPermissions: false   # true lets a token's own permissions stand in for a grant
   issuers: []
   # Makes X-Request-Signature mandatory for every caller.
   requireSignatures: false

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { LABELS } from '../../src/api/names.ts';
 import { PATIENTLY, run, setting } from './support/kubectl.ts';
-import { leader, podsOf, rolledOut, system } from './support/release.ts';
+import { leader, metricsOf, rolledOut, system } from './support/release.ts';
 import { container, shape, skill } from './support/resources.ts';
 import { scene } from './support/scene.ts';
 
@@ -106,10 +106,9 @@ test('a settled cluster sees no writes, also after a controller restart', async 
   const oldLeader = await leader();
   await system.kubectl('delete', 'pods', '--selector=app.kubernetes.io/component=controller');
   await rolledOut('controller');
-  const [{ metadata }] = await podsOf('controller');
-  const metrics = () =>
-    system.kubectl('get', `--raw=/api/v1/namespaces/${system.name}/pods/${metadata.name}:9090/proxy/metrics`);
-  await expect.poll(metrics, PATIENTLY).toMatch(/^skillgate_controller_reconcile_total\{kind="Skill"/m);
+  await expect
+    .poll(() => metricsOf('controller'), PATIENTLY)
+    .toMatch(/^skillgate_controller_reconcile_total\{kind="Skill"/m);
   await sleep(3000);
 
   expect(await leader()).not.toBe(oldLeader);

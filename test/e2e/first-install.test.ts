@@ -1,10 +1,10 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, relative } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { PATIENTLY, run, setting, WAIT_SECONDS } from './support/kubectl.ts';
 import { verify } from './support/receipts.ts';
-import { helm, install, podsOf, splitImage, system } from './support/release.ts';
+import { helm, install, metricsOf, podsOf, splitImage, system } from './support/release.ts';
 import { scene } from './support/scene.ts';
 
 const { namespace, agent } = scene('skills-examples');
@@ -64,6 +64,13 @@ describe('a default install with the examples', () => {
 
   test('passes helm test', async () => {
     expect(await helm('test', 'skillgate', '--logs')).toContain('The gateway is ready');
+  });
+
+  test.each(['alerts.yaml', 'dashboard.yaml'])('exports every metric that %s names', async (file) => {
+    await agent.call('finance:calculate:apr:v1', LOAN);
+    const named = readFileSync(`charts/skillgate/files/${file}`, 'utf8').match(/\bskill(gate)?_\w+/g);
+    const exported = new Set(`${await metricsOf('gateway')}\n${await metricsOf('controller')}`.match(/^\w+/gm));
+    expect(named.filter((name) => !exported.has(name))).toEqual([]);
   });
 
   test('has an image that runs under any user id, on a read-only root', async () => {

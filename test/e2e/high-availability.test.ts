@@ -7,7 +7,11 @@ import { HIGHLY_AVAILABLE, install, podsOf, system } from './support/release.ts'
 import { container, skill } from './support/resources.ts';
 import { scene } from './support/scene.ts';
 
-const { namespace, agent } = scene('e2e-high-availability', HIGHLY_AVAILABLE);
+const NAMESPACE = 'e2e-high-availability';
+// With namespaced Roles only, which no other file tries.
+const VALUES = [HIGHLY_AVAILABLE, `--set=watchNamespaces={${NAMESPACE}}`];
+
+const { namespace, agent } = scene(NAMESPACE, ...VALUES);
 
 const ID = 'availability:echo:slowly:v1';
 
@@ -34,7 +38,7 @@ test('two replicas on PostgreSQL go through a key rotation and a helm upgrade, a
   const quick = await agent.load(ID, [{ ms: 0 }, { ms: 5 }]);
   await system.patch(`secret/${OBJECTS.signingSecret}`, { stringData: generateKeyFiles() });
   for (const origin of oldReplicas) await expect.poll(() => keysOf(origin), PATIENTLY).toHaveLength(2);
-  await install(HIGHLY_AVAILABLE, '--set=logLevel=warn');
+  await install(...VALUES, '--set=logLevel=warn');
   const tallies = await Promise.all([slow, quick].map((load) => load.stop((input, output) => input.ms === output.ms)));
 
   expect(tallies).toMatchObject([

@@ -43,3 +43,9 @@ export async function rolledOut(component: 'gateway' | 'controller'): Promise<vo
 export async function leader(): Promise<string> {
   return (await system.get('lease/skillgate-controller')).spec.holderIdentity;
 }
+
+/** What one pod of the component gives Prometheus. */
+export async function metricsOf(component: 'gateway' | 'controller'): Promise<string> {
+  const [{ metadata }] = await podsOf(component);
+  return system.kubectl('get', `--raw=/api/v1/namespaces/${system.name}/pods/${metadata.name}:9090/proxy/metrics`);
+}
