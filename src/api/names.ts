@@ -37,6 +37,8 @@ export const HEADERS = {
   invocationId: 'skill-invocation-id',
   receipt: 'skill-receipt',
   servedBy: 'skill-served-by',
+  deprecated: 'skill-deprecated',
+  replayed: 'idempotent-replayed',
   /** Tells a skill who is calling. */
   agent: 'skill-agent',
 } as const;

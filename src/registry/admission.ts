@@ -1,4 +1,3 @@
-import { createPublicKey } from 'node:crypto';
 import type { GrantSpec } from '../api/grant.ts';
 import { parseId } from '../api/id.ts';
 import type { Json } from '../api/json.ts';
@@ -6,6 +5,7 @@ import type { Callable, Fault, Resource } from '../api/resources.ts';
 import { takeContext } from '../contract/context.ts';
 import { compileExpression } from '../contract/expression.ts';
 import { documentOf, readJson } from '../contract/json.ts';
+import { parsePublicKey } from '../contract/request-signature.ts';
 import type { CompiledSchema } from '../contract/schema.ts';
 import { compileRevision, type CompiledRevision } from './compile.ts';
 import type { Contract } from './entry.ts';
@@ -84,18 +84,9 @@ function* callableFaults(resource: Callable): Generator<Fault> {
   yield* fallbackFaults(revision.contract, compiled);
 }
 
-function isEd25519PublicKey(pem: string): boolean {
-  try {
-    // Node would derive a public key from a private one, which must never reach the registry.
-    return !pem.includes('PRIVATE') && createPublicKey(pem).asymmetricKeyType === 'ed25519';
-  } catch {
-    return false;
-  }
-}
-
 function* grantFaults({ when, publicKeys = [] }: GrantSpec): Generator<Fault> {
   for (const [index, pem] of publicKeys.entries()) {
-    if (isEd25519PublicKey(pem)) continue;
+    if (parsePublicKey(pem)) continue;
     yield specFault(['publicKeys', index], 'InvalidKey', 'must be an Ed25519 public key in PEM form');
   }
   if (when !== undefined) blaming(['when'], 'InvalidExpression', () => compileExpression(when, ['input']));

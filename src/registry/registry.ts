@@ -68,11 +68,11 @@ export class Registry {
     return named('Skill') ?? named('SkillChain');
   }
 
-  skills(): IterableIterator<SkillEntry> {
+  skills(): MapIterator<SkillEntry> {
     return this.#skills.values();
   }
 
-  grants(): IterableIterator<GrantEntry> {
+  grants(): MapIterator<GrantEntry> {
     return this.#grants.values();
   }
 

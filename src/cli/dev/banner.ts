@@ -1,0 +1,30 @@
+import { issueDevToken } from '../../identity/dev-issuer.ts';
+import type { Registry } from '../../registry/registry.ts';
+import { shellQuote } from './workloads.ts';
+
+const DAY_SECONDS = 86_400;
+
+/** A token that may call every skill in the folder and read its records, and a call to paste. */
+export async function banner(url: string, registry: Registry, dataDir: string): Promise<string> {
+  const entries = [...registry.skills()];
+  const permissions = new Set(['audit:read', ...entries.flatMap(({ settings }) => settings.requiredPermissions)]);
+  const token = await issueDevToken(dataDir, 'demo', [...permissions], DAY_SECONDS);
+
+  const [simplest] = entries
+    .flatMap(
+      ({ serving }) =>
+        serving?.contract.examples.map(({ input }) => ({ id: serving.contract.id, body: JSON.stringify(input) })) ?? [],
+    )
+    .sort((a, b) => a.body.length - b.body.length);
+  const call = simplest
+    ? `${url}/skills/${simplest.id}/invoke \\\n    -d ${shellQuote(simplest.body)}`
+    : `${url}/skills`;
+  return [
+    '',
+    `Skillgate is listening on ${url}. Paste this into another terminal:`,
+    '',
+    `  export SKILLGATE_URL=${url} SKILLGATE_TOKEN=${token}`,
+    `  curl -i -H "Authorization: Bearer $SKILLGATE_TOKEN" ${call}`,
+    '',
+  ].join('\n');
+}

@@ -1,0 +1,83 @@
+import {
+  CATCH_UP_MS,
+  type LoadedAnswer,
+  type LoadedRequest,
+  type Proof,
+  type ProveRequest,
+} from '../registry/control.ts';
+import type { Revision, SkillEntry } from '../registry/entry.ts';
+import type { Catalog } from './catalog.ts';
+import type { LiveSkill } from './live-skill.ts';
+import type { Pipeline } from './pipeline.ts';
+import type { Backends } from './ports.ts';
+import { prove } from './prove.ts';
+
+/** A gateway's side of the questions in `registry/control.ts`. */
+export class Control {
+  readonly #catalog: Catalog;
+  readonly #backends: Backends;
+  readonly #pipeline: Pipeline;
+
+  constructor(catalog: Catalog, backends: Backends, pipeline: Pipeline) {
+    this.#catalog = catalog;
+    this.#backends = backends;
+    this.#pipeline = pipeline;
+  }
+
+  async loaded({ entries }: LoadedRequest): Promise<LoadedAnswer> {
+    const { registry } = this.#catalog;
+    let pending = Object.keys(entries);
+    await this.#catchUp(() => {
+      pending = pending.filter((key) => {
+        const entry = registry.get(key);
+        if (!entry || registry.digestOf(key) !== entries[key]) return true;
+        return entry.kind !== 'SkillGrant' && entry.serving !== undefined && !this.#reachable(entry, entry.serving);
+      });
+      return pending.length === 0;
+    });
+    return { pending };
+  }
+
+  async prove({ key, revision: name }: ProveRequest): Promise<Proof> {
+    const find = (): LiveSkill | undefined => {
+      const entry = this.#catalog.registry.get(key);
+      if (!entry || entry.kind === 'SkillGrant') return undefined;
+      const revision = [entry.candidate, entry.serving].find((each) => each?.name === name);
+      return revision && this.#reachable(entry, revision) ? this.#catalog.of(entry, revision) : undefined;
+    };
+    await this.#catchUp(() => find() !== undefined);
+    const skill = find();
+    if (skill) return prove(this.#pipeline, skill);
+    return {
+      verdict: 'undecided',
+      passed: 0,
+      total: 0,
+      message: 'the gateway does not see the revision and its pods yet',
+    };
+  }
+
+  #reachable({ namespace }: SkillEntry, { name, target }: Revision): boolean {
+    return target.type !== 'pods' || this.#backends.originsOf(namespace, name).length > 0;
+  }
+
+  /** Waits until the watches have made `ready` true, or for `CATCH_UP_MS`. */
+  async #catchUp(ready: () => boolean): Promise<void> {
+    if (ready()) return;
+    const { promise, resolve } = Promise.withResolvers<void>();
+    let scheduled = false;
+    // A shard brings many entries at once, and one look after them all is enough.
+    const recheck = (): void => {
+      if (scheduled) return;
+      scheduled = true;
+      queueMicrotask(() => {
+        scheduled = false;
+        if (ready()) resolve();
+      });
+    };
+    const timer = setTimeout(resolve, CATCH_UP_MS);
+    const subscriptions = [this.#catalog.registry.subscribe(recheck), this.#backends.subscribe(recheck)];
+    await promise;
+    clearTimeout(timer);
+    for (const unsubscribe of subscriptions) unsubscribe();
+  }
+}

@@ -1,0 +1,189 @@
+import { isJsonObject } from '../api/json.ts';
+import { PROBLEMS, Problem } from '../api/problem.ts';
+import type { Charge, Permit } from '../identity/caller.ts';
+import type { Via } from '../ledger/record.ts';
+import { Call } from './call.ts';
+import { runChain } from './chain.ts';
+import { childFailure, DryRunStop, type CallChild, type Verified } from './children.ts';
+import { mayRepeat, type Dispatcher } from './dispatcher.ts';
+import { acceptInput, bodyFor, jsonBytes, type Input } from './input.ts';
+import type { Limits } from './limits.ts';
+import type { Catalog } from './catalog.ts';
+import type { LiveSkill } from './live-skill.ts';
+import type { Resolver } from './resolver.ts';
+import { askCheckers, checkOutput } from './verify.ts';
+
+/** A call whose caller and input have been accepted. */
+export interface Job {
+  readonly call: Call;
+  readonly skill: LiveSkill;
+  readonly permit: Permit | undefined;
+  readonly input: Input;
+}
+
+export interface RunnerParts {
+  readonly catalog: Catalog;
+  readonly resolver: Resolver;
+  readonly dispatcher: Dispatcher;
+  readonly limits: Limits;
+}
+
+/** Applies the permit's conditions, signature, rate limits and budgets. */
+export function charge({ call, permit, input }: Job, cost: number): Promise<Charge | undefined> | undefined {
+  const { identity, options } = call.tree;
+  return (
+    identity?.request &&
+    permit?.admit({ request: identity.request, session: options.session, input: input.value, cost })
+  );
+}
+
+/** Ends a call that threw. Whatever is not a problem or the end of a dry run is a fault of ours. */
+export function fail(call: Call, error: unknown): Problem | DryRunStop {
+  if (error instanceof DryRunStop) {
+    call.finish('dry_run');
+    return error;
+  }
+  const problem =
+    error instanceof Problem ? error : new Problem('internal_error', "see the gateway's log", { cause: error });
+  const retryable = problem.retryable && (!call.skill || mayRepeat(call, call.skill));
+  call.problem = problem.with({ executed: call.executed, retryable });
+  call.finish(problem.code);
+  return call.problem;
+}
+
+/** Takes one call from its reference to a verified output. Children come back through the same steps. */
+export class Runner {
+  readonly #parts: RunnerParts;
+
+  constructor(parts: RunnerParts) {
+    this.#parts = parts;
+  }
+
+  /** Resolves, authorizes and validates. `pinned` names the very revision, for its examples. */
+  accept(call: Call, sent: Buffer, pinned?: LiveSkill): Job {
+    const { resolver, limits } = this.#parts;
+    call.input = sent;
+    call.skill = pinned;
+    const permit = pinned ? undefined : resolver.admit(call);
+    const skill = call.skill as LiveSkill;
+    const input = acceptInput(call, skill, sent, limits);
+    if (skill.reach.skills.size > 1) resolver.checkAhead(call, skill);
+    call.startClock(skill.contract.timeoutMs);
+    return { call, skill, permit, input };
+  }
+
+  async run(job: Job): Promise<Verified> {
+    const { call, skill } = job;
+    let result: Verified;
+    try {
+      result = await this.#answer(job);
+    } catch (error) {
+      result = await this.#fallBack(job, error);
+    }
+    if (skill.contract.actions && !result.acted) result = await this.#act(job, result);
+    call.finish('ok');
+    return result;
+  }
+
+  readonly #callChild: CallChild = async (parent, via, reference, input) => {
+    if (parent.stopped) throw parent.stopped;
+    const call = new Call(parent.tree, parent, via, reference);
+    const substitutes = via === 'route' || via === 'fallback';
+    if (substitutes || parent.skill?.contract.requiresContext) call.context = parent.context;
+    try {
+      const result = await this.run(this.accept(call, input));
+      if (substitutes) parent.servedBy = call.servedBy ?? call.skill?.id;
+      return result;
+    } catch (error) {
+      throw fail(call, error);
+    }
+  };
+
+  async #answer(job: Job): Promise<Verified> {
+    const { call, skill, input } = job;
+    const route = skill.compiled.routes.find(({ when }) => when.test({ input: input.value }));
+    const charging = charge(job, route ? 0 : (skill.settings.costEstimate ?? 0));
+    const charged = charging && (await charging);
+    if (route) return this.#substitute(job, 'route', route.skill);
+
+    let output: Buffer;
+    try {
+      if (skill.contract.effects !== 'none' && !skill.compiled.chain) guardEffects(job);
+      output = await this.#parts.dispatcher.dispatch(call, skill, this.#workOf(job));
+    } catch (error) {
+      if (call.ran === 'no') await charged?.refund();
+      throw error;
+    }
+    return this.#verify(job, output);
+  }
+
+  #workOf({ call, skill, input }: Job): Buffer | (() => Promise<Buffer>) {
+    const { chain } = skill.compiled;
+    if (!chain) return bodyFor(call, skill, input);
+    const hasEffects = (reference: string): boolean =>
+      this.#parts.catalog.find(reference, skill.namespace)?.reach.effects !== 'none';
+    return () => runChain({ call, chain, input: input.value, callChild: this.#callChild, hasEffects });
+  }
+
+  #verify({ call, skill, input }: Job, output: Buffer): Verified | Promise<Verified> {
+    const result = checkOutput(call, skill, input.value, output, this.#parts.limits);
+    if (call.verdicts.length === skill.compiled.hooks.length) return result;
+    return askCheckers(call, skill, input.value, result.value, this.#callChild).then(() => result);
+  }
+
+  /** Another skill answers in this one's place, and is held to this one's contract as well as its own. */
+  async #substitute(job: Job, via: Via, reference: string): Promise<Verified> {
+    const { bytes, acted } = await this.#callChild(job.call, via, reference, job.input.bytes).catch(
+      (error: unknown) => {
+        throw childFailure(error, `${via} ${reference}`);
+      },
+    );
+    return { ...(await this.#verify(job, bytes)), acted };
+  }
+
+  async #fallBack(job: Job, error: unknown): Promise<Verified> {
+    const { call, skill } = job;
+    const { skill: substitute, value } = skill.contract.fallback ?? {};
+    // A revision must pass its examples by itself.
+    if (!(error instanceof Problem) || (call.via === 'example' && !call.parent)) throw error;
+    const broken = PROBLEMS[error.code].blame === 'skill' || error.code === 'overloaded';
+    if (!mayRepeat(call, skill)) throw error;
+
+    if (substitute !== undefined && (broken || this.#isCheaper(job, error, substitute))) {
+      call.notes = { ...call.notes, fellBackFrom: { code: error.code, detail: error.message } };
+      call.restartClock(skill.contract.timeoutMs);
+      try {
+        return await this.#substitute(job, 'fallback', substitute);
+      } catch (second) {
+        // The caller asked for this skill, so this skill's failure is the one to report. The record has both.
+        if (!(second instanceof Problem)) throw second;
+        call.servedBy = undefined;
+      }
+    }
+    throw broken && value !== undefined ? error.with({ members: { fallback: value } }) : error;
+  }
+
+  #isCheaper({ skill }: Job, problem: Problem, reference: string): boolean {
+    if (problem.code !== 'budget_exceeded') return false;
+    const substitute = this.#parts.catalog.find(reference, skill.namespace);
+    return substitute !== undefined && (substitute.settings.costEstimate ?? 0) < (skill.settings.costEstimate ?? 0);
+  }
+
+  async #act({ call, skill }: Job, result: Verified): Promise<Verified> {
+    if (!isJsonObject(result.value) || call.tree.example) return result;
+    const { action, ...fields } = result.value;
+    const { actions = {} } = skill.contract;
+    if (typeof action !== 'string' || !Object.hasOwn(actions, action)) return result;
+    await this.#callChild(call, 'action', actions[action] as string, jsonBytes(fields)).catch((error: unknown) => {
+      throw childFailure(error, `action ${action}`, { action });
+    });
+    return { ...result, acted: true };
+  }
+}
+
+function guardEffects({ call: { tree }, skill, input }: Job): void {
+  if (tree.options.dryRun) throw new DryRunStop(skill.id, input.value);
+  if (tree.example && !tree.example.safe) {
+    throw new Problem('forbidden', `${skill.id} has effects, so an example that reaches it needs safe: true`);
+  }
+}
