@@ -111,7 +111,7 @@ async function withSource(file: string, spec: JsonObject): Promise<JsonObject> {
 
 async function addPlain(found: Manifests, file: string, document: YamlDocument, format: PlainFormat): Promise<void> {
   const translation = translate(format, document.value as JsonObject, document.textAt(['version']));
-  const locate: Locate = (fault) => document.locate({ ...fault, path: translation.origin(fault.path) });
+  const locate: Locate = (fault) => document.locate(translation.retell(fault));
   const manifest = withoutEmptyFields(translation.manifest.kind, translation.manifest) as typeof translation.manifest;
   const spec = format === 'chain' ? manifest.spec : await withSource(file, manifest.spec);
   const lacksWorkload = format !== 'chain' && !spec.container && !spec.sandbox && !spec.endpoint;

@@ -13,8 +13,8 @@ export type PlainFormat = 'skill' | 'capability' | 'chain';
 export interface Translation {
   readonly manifest: JsonObject & { kind: 'Skill' | 'SkillChain'; spec: JsonObject };
   readonly faults: Fault[];
-  /** Where the file holds what the manifest has at `path`. */
-  origin(path: Path): Path;
+  /** A fault of the manifest, with its fields spelled as the file has them or would have them. */
+  retell(fault: Fault): Fault;
 }
 
 /** Keys that are more than the snake_case of a spec field. */
@@ -52,6 +52,11 @@ function resourceName(text: string): string {
 
 const camelCase = (key: string): string =>
   key.replaceAll(/_([a-z])/g, (_match, letter: string) => letter.toUpperCase());
+
+function snakeCase(name: string): string {
+  const renamed = [...RENAMED].find(([, field]) => field === name)?.[0];
+  return renamed ?? name.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+}
 
 /** `version` is the text as written, since YAML takes 1.10 for the number 1.1. */
 export function translate(format: PlainFormat, document: JsonObject, version: string | undefined): Translation {
@@ -104,9 +109,14 @@ export function translate(format: PlainFormat, document: JsonObject, version: st
       spec: { ...(id && { id }), ...spec },
     },
     faults,
-    origin: (path) => {
-      if (path[0] !== 'spec') return path;
-      return path.map((part, index) => spellings.get(path.slice(0, index + 1).join('.')) ?? part).slice(1);
+    retell: ({ path, reason, message }) => {
+      if (path[0] !== 'spec') return { path, reason, message };
+      const spelled = path.map((part, index) => {
+        const written = spellings.get(path.slice(0, index + 1).join('.'));
+        return written ?? (index === 1 ? snakeCase(String(part)) : part);
+      });
+      const remedy = message.startsWith('unknown field') ? message.replaceAll(/\w+/g, snakeCase) : message;
+      return { path: spelled.slice(1), reason, message: remedy };
     },
   };
 }

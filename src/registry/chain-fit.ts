@@ -1,0 +1,122 @@
+import { isJsonObject, type Json } from '../api/json.ts';
+import { formatPath } from '../api/located.ts';
+import { suggest } from '../api/nearest.ts';
+import type { Fault } from '../api/resources.ts';
+import type { Template } from '../contract/template.ts';
+import {
+  ANY,
+  declares,
+  fieldsOf,
+  listsAllFields,
+  memberOf,
+  neededBy,
+  typeOfValue,
+  typesOf,
+  type Shape,
+} from './chain-shapes.ts';
+
+type Path = Fault['path'];
+export type TemplateReference = Template['references'][number];
+
+/** Where a value goes. */
+export interface Slot {
+  readonly shape: Shape;
+  /** What takes the value, for messages: a skill's id, or `outputSchema`. */
+  readonly taker: string;
+  readonly isRequired: boolean;
+  /** The gateway refuses undeclared keys here although the schema does not: `unknownFields: reject`. */
+  readonly rejectsUnknown?: boolean;
+}
+
+/** A value of a template, with the references that it holds itself and the slot that it fills. */
+export interface Placement {
+  readonly at: Path;
+  readonly value: Json;
+  readonly references: readonly TemplateReference[];
+  readonly slot: Slot;
+}
+
+/** Every value of a template, outermost first. */
+export function placementsOf(source: Json, template: Template, slot: Slot): Placement[] {
+  const byPlace = Map.groupBy(template.references, ({ at }) => JSON.stringify(at));
+  function visit(value: Json, at: Path, here: Slot): Placement[] {
+    const needed = new Set(neededBy(here.shape));
+    const members = Array.isArray(value) ? [...value.entries()] : isJsonObject(value) ? Object.entries(value) : [];
+    return [
+      { at, value, references: byPlace.get(JSON.stringify(at)) ?? [], slot: here },
+      ...members.flatMap(([key, member]) => {
+        const isRequired = typeof key === 'number' || needed.has(key);
+        return visit(member, [...at, key], { shape: memberOf(here.shape, key), taker: slot.taker, isRequired });
+      }),
+    ];
+  }
+  return visit(source, [], slot);
+}
+
+/** Follows a reference's path through the shape of its root. A string says why it leads nowhere. */
+export function follow(start: Shape, { root, path }: TemplateReference): Shape | string {
+  let shape = start;
+  for (const [index, key] of path.entries()) {
+    const holder = formatPath([root, ...path.slice(0, index)]);
+    const types = typesOf(shape);
+    const isIndex = typeof key === 'number' || /^\d+$/.test(key);
+    if (key === 'length' && types?.some((type) => type === 'array' || type === 'string')) return ANY;
+    if (types && !types.includes('object') && !(isIndex && types.includes('array'))) {
+      return `${holder} is ${types.join(' or ')}, so it has no ${key}`;
+    }
+    if (!isIndex && listsAllFields(shape) && !declares(shape, key)) {
+      return `the schema of ${holder} declares no ${key}; ${suggest(key, fieldsOf(shape))}`;
+    }
+    shape = memberOf(shape, isIndex && types?.includes('array') ? Number(key) : key);
+  }
+  return shape;
+}
+
+function typeClash(given: readonly string[] | undefined, { shape, taker }: Slot): string | undefined {
+  const wanted = typesOf(shape);
+  const widen = (type: string): string => (type === 'integer' ? 'number' : type);
+  if (!given || !wanted || given.some((type) => wanted.map(widen).includes(widen(type)))) return undefined;
+  return `is ${given.join(' or ')}, but ${taker} takes ${wanted.join(' or ')}`;
+}
+
+function undeclared(keys: readonly string[], { shape, taker, rejectsUnknown }: Slot): string[] {
+  if (!listsAllFields(shape) || !(rejectsUnknown || shape.schema.additionalProperties === false)) return [];
+  return keys
+    .filter((key) => key !== '_context' && !declares(shape, key))
+    .map((key) => `has ${key}, which ${taker} does not declare; ${suggest(key, fieldsOf(shape))}`);
+}
+
+function missing(has: (key: string) => boolean, { shape, taker }: Slot): string[] {
+  return neededBy(shape).flatMap((key) => (has(key) ? [] : [`lacks ${key}, which ${taker} requires`]));
+}
+
+/** Why a value that is written out, or text with references in it, does not fit. Its members are judged apart. */
+export function literalMisfits({ value, slot }: Placement): string[] {
+  const clash = typeClash([typeOfValue(value)], slot);
+  if (clash) return [clash];
+  if (!isJsonObject(value)) return [];
+  return [...missing((key) => Object.hasOwn(value, key), slot), ...undeclared(Object.keys(value), slot)];
+}
+
+/** Why values of the shape `start`, which is called `startName`, do not fit. */
+export function shapeMisfits(start: Shape, startName: Path, startSlot: Slot): string[] {
+  const misfits: string[] = [];
+  // Schemas may refer to themselves, so each pair of them is opened once.
+  const opened = new Map<Json, Set<Json>>();
+  const queue = [{ given: start, name: startName, slot: startSlot }];
+  for (const { given, name, slot } of queue) {
+    const clash = typeClash(typesOf(given), slot);
+    const has = (key: string): boolean => !listsAllFields(given) || declares(given, key);
+    const own = clash ? [clash] : [...missing(has, slot), ...undeclared(fieldsOf(given), slot)];
+    misfits.push(...own.map((misfit) => `${formatPath(name)} ${misfit}`));
+
+    const [from, to] = [given, slot.shape].map(({ schema }) => schema.properties ?? schema.items);
+    if (clash || !from || !to || opened.get(from)?.has(to)) continue;
+    opened.set(from, (opened.get(from) ?? new Set()).add(to));
+    for (const key of [...fieldsOf(given), 0]) {
+      const inner = { ...slot, shape: memberOf(slot.shape, key), rejectsUnknown: false };
+      queue.push({ given: memberOf(given, key), name: [...name, key], slot: inner });
+    }
+  }
+  return misfits;
+}
