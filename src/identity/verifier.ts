@@ -12,6 +12,7 @@ const FRESH_MS = 5 * 60_000;
 const USABLE_MS = 24 * 3_600_000;
 const UNKNOWN_KEY_COOLDOWN_MS = 10_000;
 const RETRY_MS = 1000;
+const IDLE_RETRY_MS = 5000;
 const LOAD_TIMEOUT_MS = 5000;
 
 interface Keys {
@@ -28,10 +29,12 @@ export class Verifier {
   #loading: Promise<void> | undefined;
   #failedAt: number | undefined;
   #missedAt = -Infinity;
+  #timer: NodeJS.Timeout | undefined;
 
   constructor(issuer: Issuer, log: Logger) {
     this.issuer = issuer;
     this.#log = log;
+    this.#reload();
   }
 
   /** Resolves to nothing if `iss` is another issuer's name. Throws jose's errors for a bad token. */
@@ -80,7 +83,12 @@ export class Verifier {
   }
 
   #reload(): void {
-    this.#loading ??= this.#load().finally(() => (this.#loading = undefined));
+    this.#loading ??= this.#load().finally(() => {
+      this.#loading = undefined;
+      // Keys are kept fresh without callers too, so that an outage finds them in hand.
+      clearTimeout(this.#timer);
+      this.#timer = setTimeout(() => this.#reload(), this.#failedAt === undefined ? FRESH_MS : IDLE_RETRY_MS).unref();
+    });
   }
 
   async #load(): Promise<void> {

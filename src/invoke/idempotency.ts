@@ -38,7 +38,7 @@ interface Row extends ExpiringRow {
   deadline: number;
   secret_id: string;
   binding: string;
-  answer: Buffer | null;
+  answer: Uint8Array | null;
 }
 
 interface Tables {
@@ -70,7 +70,7 @@ function seal({ body, ...head }: Answer, cipherKey: Buffer): Buffer {
   return Buffer.concat([iv, sealedHead, cipher.update(body), cipher.final(), cipher.getAuthTag()]);
 }
 
-function unseal(sealed: Buffer, cipherKey: Buffer): Answer {
+function unseal(sealed: Uint8Array, cipherKey: Buffer): Answer {
   const decipher = createDecipheriv('aes-256-gcm', cipherKey, sealed.subarray(0, IV_BYTES));
   decipher.setAuthTag(sealed.subarray(-TAG_BYTES));
   const plain = Buffer.concat([decipher.update(sealed.subarray(IV_BYTES, -TAG_BYTES)), decipher.final()]);

@@ -156,6 +156,18 @@ describe("an issuer's keys", () => {
     await provider.login();
   });
 
+  it('are loaded, and retried, before the first caller comes', async () => {
+    vi.useFakeTimers();
+    const load = vi.fn().mockRejectedValue(new Error('down'));
+    load
+      .mockRejectedValueOnce(new Error('down'))
+      .mockResolvedValueOnce({ issuer: 'cluster', jwks: { keys: [k1.jwk] } });
+    const authenticator = createAuthenticator([clusterIssuer(load)], log);
+    await vi.advanceTimersByTimeAsync(6 * MINUTE);
+    const sub = 'system:serviceaccount:shop:agent';
+    expect((await authenticator.authenticate(await bearer('cluster', { sub }))).id).toBe(sub);
+  });
+
   it('stop vouching for a remembered token once they are withdrawn', async () => {
     const provider = await startProvider();
     const header = await bearer(provider.url);
@@ -193,7 +205,7 @@ describe('a ServiceAccount', () => {
     await expect(authenticator.authenticate(await bearer(url, {}, k2))).rejects.toMatchObject(REFUSED);
   });
 
-  it('has a printable name that no other subject has', () => {
+  it('has a printable name that no other subject has', async () => {
     const text = fc.string({ unit: fc.constantFrom('a', ':', '#', '%', '23', ' ', '\n', '名', '😀'), maxLength: 3 });
     const subject = fc.oneof(
       fc.record({ issuer: text, subject: text }),
@@ -202,7 +214,7 @@ describe('a ServiceAccount', () => {
       fc.record({ namespace: text }),
       fc.constant({ serviceAccount: { namespace: 'a', name: 'a' } }),
     );
-    const subjects = fc.sample(subject, { seed: 1, numRuns: 5000 });
+    const subjects = await fc.sample(subject, { seed: 1, numRuns: 5000 });
     const names = new Set(subjects.map(nameOf));
     expect(names.size).toBe(new Set(subjects.map((value) => JSON.stringify(value))).size);
     expect([...names].join('')).toMatch(/^[!-~]+$/);
