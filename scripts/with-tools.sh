@@ -21,7 +21,7 @@ if [ "$1" = --tests ]; then
   if postgres_dir=$(pg_config --bindir 2>/dev/null); then PATH=$PATH:$postgres_dir; fi
   need etcd 3.4 etcd --version
   need kubernetes-server=1.34 1.32 sh -c 'command -v kube-controller-manager >/dev/null && kube-apiserver --version'
-  need kubernetes-client=1.34 1.32 kubectl version --client
+  need kubernetes-client=1.34 1.33 kubectl version --client
   need kubernetes-helm=4 4.0 helm version
   need postgresql 14.0 postgres --version
   need python 3.9 python3 --version

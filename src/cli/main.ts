@@ -3,9 +3,12 @@ import { Command } from 'commander';
 import { messageOf } from '../api/problem.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addAuthorCommands } from './commands/author.ts';
+import { addCallerCommands } from './commands/caller.ts';
 import { addControllerCommand } from './commands/controller.ts';
 import { addDevCommands } from './commands/dev.ts';
 import { addGatewayCommand } from './commands/gateway.ts';
+import { addImportCommands } from './commands/import.ts';
+import { addMarketCommands } from './commands/market.ts';
 import { addRunCommand } from './commands/run.ts';
 
 const OLDEST_NODE = 24;
@@ -17,6 +20,9 @@ const program = new Command('skillgate')
 
 addDevCommands(program.commandsGroup('Without a cluster:'));
 addAuthorCommands(program.commandsGroup('Write skills:'));
+addImportCommands(program);
+addCallerCommands(program.commandsGroup('Call skills:'));
+addMarketCommands(program.commandsGroup('Share skills:'));
 addAuditCommands(program.commandsGroup('Audit:'));
 addControllerCommand(program.commandsGroup('Servers:'));
 addGatewayCommand(program);

@@ -79,7 +79,7 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
   const ready = (): boolean => options.ready();
 
   const main = await listen(
-    createGateway({ ...shared, pipeline, ledger, store, log, publicUrl, ready }),
+    createGateway({ ...shared, pipeline, ledger, store, log, publicUrl, market: options.market ?? false, ready }),
     options.port,
     host,
   );

@@ -2,9 +2,12 @@ import type { RequestListener } from 'node:http';
 import express from 'express';
 import { notFound, problemHandler } from './http.ts';
 import { invocationRoutes } from './invocations.ts';
+import { marketRoutes } from './market.ts';
+import { portalRoutes } from './portal.ts';
 import { invokedBy, invokeOverRest } from './rest.ts';
 import type { Services } from './services.ts';
 import { skillRoutes } from './skills.ts';
+import { statsRoutes } from './stats.ts';
 
 /** The port that agents and people use. */
 export function createGateway(services: Services): RequestListener {
@@ -18,7 +21,8 @@ export function createGateway(services: Services): RequestListener {
       response.status(ready ? 200 : 503).json({ status: ready ? 'ok' : 'starting' });
     })
     .get('/.well-known/jwks.json', (_request, response) => response.json(ledger.jwks()))
-    .use(skillRoutes(services), invocationRoutes(services))
+    .use(skillRoutes(services), statsRoutes(services), invocationRoutes(services))
+    .use(marketRoutes(services), portalRoutes(services))
     .use(notFound, problemHandler(log));
 
   // Calls bypass express, whose router would cost more than the whole pipeline.

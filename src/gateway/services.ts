@@ -20,6 +20,8 @@ export interface Services {
   readonly log: Logger;
   /** Where callers reach the gateway, if an administrator has said. */
   readonly publicUrl?: string;
+  /** Whether packages are hosted under `/market`. */
+  readonly market: boolean;
   ready(): boolean;
 }
 

@@ -27,7 +27,7 @@ export interface PipelineParts {
   readonly upstream: Upstream;
   readonly limits: Limits;
   /** Told of every finished call, children included: for metrics, traces and logs. */
-  observe(call: Call): void;
+  readonly observe: (call: Call) => void;
 }
 
 /** After the deadline, the time that a keyed call has to record and store its answer. */

@@ -39,9 +39,11 @@ export async function listAndWatch<T extends KubeObject>(kube: KubeClient, task:
       watchingSince = performance.now();
       const timeoutSeconds = Math.round(task.watchSeconds * (1 + Math.random() / 2));
       for await (const event of client.watch<T>(type, { ...selection, resourceVersion, timeoutSeconds })) {
-        if (event.type === 'DELETED') task.remove(event.object);
-        else if (event.type !== 'BOOKMARK') task.put(event.object);
         resourceVersion = event.object.metadata.resourceVersion;
+        if (event.type === 'BOOKMARK') continue;
+        if (event.type === 'DELETED') task.remove(event.object);
+        else task.put(event.object);
+        failures = 0;
       }
     } catch (error) {
       if (signal.aborted) return;

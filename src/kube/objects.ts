@@ -94,3 +94,13 @@ export function secretValues(secret: Secret | undefined): Map<string, string> {
   const entries = Object.entries(secret?.data ?? {});
   return new Map(entries.map(([key, value]) => [key, Buffer.from(value, 'base64').toString()]));
 }
+
+/** The endpoints that take new requests, such as `http://10.0.0.5:8080`, on the slice's first port. */
+export function readyOrigins({ addressType, ports, endpoints }: EndpointSlice): string[] {
+  const port = ports?.[0]?.port;
+  if (port === undefined || addressType === 'FQDN') return [];
+  // Kubernetes defines an absent `ready` as true, and gives no meaning to an endpoint's further addresses.
+  return (endpoints ?? [])
+    .filter(({ conditions }) => conditions?.ready !== false && !conditions?.terminating)
+    .map(({ addresses: [address] }) => `http://${addressType === 'IPv6' ? `[${address}]` : address}:${port}`);
+}

@@ -3,9 +3,15 @@ import type { KubeClient } from './client.ts';
 import { listAndWatch } from './list-watch.ts';
 import type { KubeObject, ObjectType } from './objects.ts';
 
-export interface WatchOptions<T, Index extends string> {
+export interface WatchScope {
   /** All of them, if absent or empty. */
   readonly namespaces?: readonly string[];
+  /** Ends the watch. */
+  readonly signal: AbortSignal;
+  readonly log: Logger;
+}
+
+export interface WatchOptions<T, Index extends string> extends WatchScope {
   readonly labelSelector?: string;
   readonly fieldSelector?: string;
   /** For each index, the keys under which an object is found. */
@@ -13,9 +19,6 @@ export interface WatchOptions<T, Index extends string> {
   /** What to keep of each object. By default, all but its `managedFields`. */
   readonly transform?: (object: T) => T;
   readonly watchSeconds?: number;
-  /** Ends the watch. */
-  readonly signal: AbortSignal;
-  readonly log: Logger;
 }
 
 /** `current` is absent after a deletion. A namesake with another uid is a deletion followed by an addition. */

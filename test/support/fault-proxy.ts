@@ -4,7 +4,14 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { Agent, createServer, request } from 'node:https';
 import type { AddressInfo } from 'node:net';
 import { pipeline } from 'node:stream';
+import { linesOf } from '../../src/kube/wire.ts';
 import { adminKubeconfig, plane } from './cluster.ts';
+
+/**
+ * The API server keeps loopback out of EndpointSlices, and a test's stand-in pods listen nowhere else. So a slice names
+ * this address, which is reserved for documentation, and whoever reads it through the proxy sees 127.0.0.1.
+ */
+export const POD_ADDRESS = '198.51.100.1';
 
 export interface SeenRequest {
   readonly method: string;
@@ -81,10 +88,17 @@ export class FaultProxy {
     if (this.fault?.(seen, response, incoming)) return;
 
     const outgoing = request(url, { method, headers, agent: this.#agent }, (answer) => {
-      response.writeHead(answer.statusCode!, answer.headers).flushHeaders();
-      pipeline(answer, response, () => {});
+      const { 'content-length': _, ...answerHeaders } = answer.headers;
+      response.writeHead(answer.statusCode!, answerHeaders).flushHeaders();
+      if (url.pathname.includes('/endpointslices')) pipeline(answer, withLoopbackPods, response, () => {});
+      else pipeline(answer, response, () => {});
+      response.once('close', () => answer.destroy());
     });
     outgoing.on('error', () => response.destroy());
     incoming.pipe(outgoing);
   }
+}
+
+async function* withLoopbackPods(chunks: AsyncIterable<Buffer>) {
+  for await (const line of linesOf(chunks)) yield `${line.toString().replaceAll(`"${POD_ADDRESS}"`, '"127.0.0.1"')}\n`;
 }

@@ -8,6 +8,7 @@ export interface ServeFlags {
   readonly maxDepth: number;
   readonly digestsOnly?: boolean;
   readonly requireSignatures?: boolean;
+  readonly market?: boolean;
   readonly publicUrl?: string;
   readonly logLevel: string;
 }
