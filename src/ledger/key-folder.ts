@@ -1,8 +1,8 @@
-import { mkdirSync, readdirSync, readFileSync, renameSync, watch, writeFileSync } from 'node:fs';
+import { globSync, mkdirSync, readFileSync, renameSync, watch, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Logger } from 'pino';
 import { messageOf } from '../api/problem.ts';
-import { generateKeyFiles, isKeyFile, type KeyFiles, Keyring } from './keyring.ts';
+import { generateKeyFiles, type KeyFiles, Keyring } from './keyring.ts';
 
 function keyFolder(dataDir: string): string {
   return join(dataDir, 'signing-keys');
@@ -27,7 +27,7 @@ export function openKeyring(dataDir: string, log: Logger): Keyring {
 
 export function readKeyFiles(dataDir: string): KeyFiles {
   const folder = keyFolder(dataDir);
-  const names = readdirSync(folder).filter(isKeyFile);
+  const names = globSync('*.pem', { cwd: folder });
   return Object.fromEntries(names.map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
 }
 

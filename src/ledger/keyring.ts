@@ -78,7 +78,7 @@ export function rotateKeyFiles(files: KeyFiles): KeyFiles {
   return { ...generateKeyFiles(lastName), ...Object.fromEntries(retired) };
 }
 
-export function isKeyFile(name: string): boolean {
+function isKeyFile(name: string): boolean {
   return name.endsWith('.pem');
 }
 

@@ -51,6 +51,8 @@ export function postgresEngine(url: string, log: Logger, patient: boolean): Engi
       const { rows } = await queries.query<{ size: number }>('select pg_database_size(current_database()) as size');
       return { storeBytes: rows[0]?.size ?? 0 };
     },
-    close: async () => void (await Promise.all([queries.end(), batches.end()])),
+    async close() {
+      await Promise.all([queries.end(), batches.end()]);
+    },
   };
 }

@@ -100,7 +100,9 @@ export function sqliteEngine(file: string): Engine {
       createQueryCompiler: () => new SqliteQueryCompiler(),
       createIntrospector: (db) => new SqliteIntrospector(db),
     },
-    batch: async (statements) => void (await threads.write(statements)),
+    async batch(statements) {
+      await threads.write(statements);
+    },
     async usage() {
       const [{ size }, { bsize, bavail, blocks }] = await Promise.all([stat(file), statfs(file)]);
       return { storeBytes: size, diskFreeBytes: bavail * bsize, diskTotalBytes: blocks * bsize };

@@ -1,6 +1,6 @@
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { chownSync, existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
+import { appendFileSync, chownSync, existsSync, globSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -24,24 +24,25 @@ function owner() {
   return process.getuid() === 0 ? { uid: id('-u'), gid: id('-g') } : undefined;
 }
 
-async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
+async function freePort(host) {
+  const server = createServer().listen(0, host);
   await once(server, 'listening');
   const { port } = server.address();
   await new Promise((resolve) => server.close(resolve));
   return port;
 }
 
-/** A real server on loopback, in a temporary folder. */
-export async function startPostgres() {
-  const [bin, user, port] = [binFolder(), owner(), await freePort()];
+/** A real server in a temporary folder. It admits anyone on the network of `host`. */
+export async function startPostgres(host = '127.0.0.1') {
+  const [bin, user, port] = [binFolder(), owner(), await freePort(host)];
   const folder = mkdtempSync(join(tmpdir(), 'skillgate-postgres-'));
   if (user) chownSync(folder, user.uid, user.gid);
   const options = { ...user, cwd: folder };
   const initdb = ['-D', folder, '-U', 'skillgate', '-A', 'trust', '-E', 'UTF8', '--no-locale', '--no-sync'];
   await promisify(execFile)(join(bin, 'initdb'), initdb, options);
+  appendFileSync(join(folder, 'pg_hba.conf'), 'host all all samenet trust\n');
 
-  const urlOf = (database) => `postgres://skillgate@127.0.0.1:${port}/${database}`;
+  const urlOf = (database) => `postgres://skillgate@${host}:${port}/${database}`;
   let server;
   let databases = 0;
 
@@ -53,7 +54,7 @@ export async function startPostgres() {
 
   async function start() {
     // Tests end the server, never the machine, so nothing depends on the disk's flush.
-    const flags = ['-D', folder, '-p', String(port), '-h', '127.0.0.1', '-k', '', '-F'];
+    const flags = ['-D', folder, '-p', String(port), '-h', host, '-k', '', '-F'];
     server = spawn(join(bin, 'postgres'), flags, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
     let output = '';
     server.stderr.on('data', (chunk) => (output = (output + chunk).slice(-2000)));

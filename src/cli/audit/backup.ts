@@ -1,0 +1,7 @@
+import { backUp } from '../../store/backup.ts';
+import { log, type StoreFlags, withStore } from './store.ts';
+
+export async function backup(flags: StoreFlags & { readonly out: string }): Promise<void> {
+  const file = await withStore(flags, (store) => backUp(store, flags.out, log));
+  console.log(`Wrote ${file}. It holds no private key.`);
+}

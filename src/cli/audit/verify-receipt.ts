@@ -1,0 +1,21 @@
+import { readFile } from 'node:fs/promises';
+import { verifyReceipt } from '../../ledger/receipt.ts';
+import { readJwks, readTokens } from './files.ts';
+
+export interface VerifyReceiptFlags {
+  readonly receipt: string;
+  readonly jwks: string;
+  readonly input?: string;
+  readonly output?: string;
+}
+
+export async function verify(flags: VerifyReceiptFlags): Promise<void> {
+  const [receipt = '', ...others] = await readTokens(flags.receipt);
+  if (others.length > 0) throw new Error(`${flags.receipt} holds ${others.length + 1} receipts: give one at a time`);
+  const input = flags.input === undefined ? undefined : await readFile(flags.input);
+  const output = flags.output === undefined ? undefined : await readFile(flags.output);
+  const { claims, head } = await verifyReceipt(receipt, await readJwks(flags.jwks), { input, output });
+  const state = (bytes: Buffer | undefined): string => (bytes ? 'matches' : 'was not checked');
+  console.error(`The receipt is valid, signed by ${head.key}. The input ${state(input)}. The output ${state(output)}.`);
+  console.log(JSON.stringify(claims, undefined, 2));
+}
