@@ -139,7 +139,7 @@ export function select(selector: string, value: Json): Json[] | undefined {
   if (!Array.isArray(value) && !isJsonObject(value)) return undefined;
   if (selector === '..') {
     spend(SELECTION_STEPS * sizeOf(value));
-    return JSONPath<Json[]>({ path: '$..', json: value, eval: false });
+    return JSONPath({ path: '$..', json: value, eval: false }) as unknown as Json[];
   }
   const members = Array.isArray(value) ? value : Object.values(value);
   spend(SELECTION_STEPS * members.length);

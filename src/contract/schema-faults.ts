@@ -1,6 +1,7 @@
 import type { ErrorObject } from 'ajv';
 import type { Json } from '../api/json.ts';
 import type { SchemaFault } from '../api/problem.ts';
+import { spend } from './budget.ts';
 import { type Run, unevaluatedFault } from './schema-keywords.ts';
 import { NOTHING, type SchemaNode } from './schema-node.ts';
 import { pointerTo, stepsOf, typeOf } from './values.ts';
@@ -44,6 +45,7 @@ const MESSAGES: Readonly<Record<string, (error: ErrorObject) => string>> = {
 export function faultsOf(errors: readonly ErrorObject[], run: Run): SchemaFault[] {
   const faults = new Map<string, SchemaFault>();
   for (const error of errors.slice(0, MAX_ERRORS_READ)) {
+    spend(error.instancePath.length);
     // These only say that a subschema failed, and that subschema has said why.
     if (error.keyword === 'if' || error.keyword === 'propertyNames') continue;
     const message = MESSAGES[error.keyword]?.(error) ?? `breaks ${quote(error.keyword)}`;

@@ -19,7 +19,7 @@ const COUNTS = {
 
 /** The limits on values of one type that `after` sets and `before` did not already imply. */
 export function tightenedLimits(before: Parts, after: Parts, type: TypeName): string[] {
-  const added = <Keyword extends keyof SchemaNode>(
+  const added = <Keyword extends keyof SchemaNode & string>(
     keyword: Keyword,
     implies: (old: NonNullable<SchemaNode[Keyword]>, now: NonNullable<SchemaNode[Keyword]>) => boolean,
     matters: (now: NonNullable<SchemaNode[Keyword]>) => boolean = () => true,

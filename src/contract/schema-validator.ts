@@ -42,6 +42,7 @@ export class Validator implements Run {
       strictNumbers: true,
       ownProperties: true,
       inlineRefs: false,
+      loopRequired: 20,
       logger: false,
       code: { regExp, optimize: false },
     });
@@ -105,9 +106,11 @@ export class Validator implements Run {
       const fields =
         Object.keys({ ...node.properties, ...node.dependentSchemas }).length + (node.required?.length ?? 0);
       const steps = 6 + 2 * fields + (node.dependentRequired ? sizeOf(node.dependentRequired) : 0);
-      // Faults are copied at each $ref, so a long list of them makes every further step dearer.
-      const faults = allErrors ? _`${FAULT_COUNT}` : _`(${FAULT_COUNT} >> 2)`;
-      cxt.gen.code(_`${constant(cxt, spend)}(${steps} + ${allErrors || has('$ref') ? faults : 0})`);
+      // Faults take memory and are copied at each $ref, so a long list of them makes every further step dearer.
+      let cost = _`${steps} + (${FAULT_COUNT} >> ${allErrors ? 0 : has('$ref') ? 2 : 8})`;
+      // Each fault and each $ref also spells out its pointer, whose keys can be as long as the caller likes.
+      for (const key of cxt.it.dataPathArr.slice(1)) cost = _`${cost} + ((${key}).length >> 1)`;
+      cxt.gen.code(_`${constant(cxt, spend)}(${cost})`);
       if (SCANS_KEYS.some(has) || SCANS_TEXT.some(has)) cxt.gen.code(_`${constant(cxt, spendOnScan)}(${cxt.data})`);
     };
     // ajv runs a rule if the schema has any keyword that the rule implements.

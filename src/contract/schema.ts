@@ -62,7 +62,7 @@ class Schema implements CompiledSchema {
     this.#hasDefaults = defaults.length > 0;
     this.#hasExactDefaults = documentOf(defaults).hasExactNumbers;
     this.hasSecrets = nodes.some((node) => node.writeOnly);
-    if (nodes.length <= SURELY_COMPILES) return;
+    if (nodes.length <= SURELY_COMPILES && !nodes.some((node) => node.dependentRequired)) return;
     try {
       this.#validator().compile(this.#root);
     } catch (error) {
