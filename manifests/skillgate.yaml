@@ -1659,6 +1659,7 @@ spec:
             - controller
             - --namespace=skillgate
             - --log-level=info
+            - --metrics-port=9090
             - --image=$(IMAGE)
             - --image-pull-policy=IfNotPresent
           env:

@@ -33,7 +33,7 @@ interface Page<T> {
 
 type Call = Omit<KubeRequest, 'signal' | 'body'> & { readonly body?: unknown };
 
-const FIELD_MANAGER = 'skillgate';
+export const FIELD_MANAGER = 'skillgate';
 const DEADLINE_MS = 30_000;
 const PAGE_SIZE = 500;
 /** How much longer than the server we let a watch last. */

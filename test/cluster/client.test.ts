@@ -184,18 +184,3 @@ test('Events are accepted whatever the name or message, and repeats are dropped'
     regarding: { uid: subject.metadata.uid },
   });
 });
-
-test('PROBE', async () => {
-  const s = {
-    ...TYPES.Skill,
-    metadata: { namespace, name: 'a' },
-    spec: {
-      id: 'a:b:c:v1',
-      description: 'x',
-      inputSchema: { maximum: BIG },
-      outputSchema: {},
-      endpoint: { url: 'http://a.b.svc/x' },
-    },
-  };
-  console.log(JSON.stringify((await client.apply(s)).spec.inputSchema));
-});

@@ -23,6 +23,7 @@ spec:
           args:
             - controller
             {{- include "skillgate.sharedArgs" . | nindent 12 }}
+            - --metrics-port=9090
             - --image=$(IMAGE)
             - --image-pull-policy={{ .Values.image.pullPolicy }}
             {{- range .Values.image.pullSecrets }}

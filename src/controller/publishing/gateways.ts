@@ -1,0 +1,75 @@
+import { randomInt } from 'node:crypto';
+import { Agent, request } from 'undici';
+import { messageOf } from '../../api/problem.ts';
+import { readyOrigins, type EndpointSlice } from '../../kube/objects.ts';
+import {
+  CATCH_UP_MS,
+  CONTROL_PATHS,
+  type LoadedAnswer,
+  type LoadedRequest,
+  type Proof,
+  type ProveRequest,
+} from '../../registry/control.ts';
+
+const SLACK_MS = 5000;
+const CONNECT_MS = 2000;
+const NO_REPLICA = 'no gateway replica is ready';
+
+export interface GatewayAccess {
+  /** The internal port of each ready replica. */
+  replicas(): readonly string[];
+  token(): string | undefined;
+  readonly signal: AbortSignal;
+}
+
+export function replicasIn(slices: Iterable<EndpointSlice>): string[] {
+  return [...new Set([...slices].flatMap(readyOrigins))];
+}
+
+/** The controller's side of the gateways' internal port. */
+export class Gateways {
+  readonly #access: GatewayAccess;
+  readonly #dispatcher = new Agent({ connect: { timeout: CONNECT_MS }, headersTimeout: 0 });
+
+  constructor(access: GatewayAccess) {
+    this.#access = access;
+  }
+
+  /** The keys that some replica does not serve yet. Throws unless every replica answers: silence confirms nothing. */
+  async pending(entries: LoadedRequest['entries']): Promise<Set<string>> {
+    const replicas = this.#access.replicas();
+    if (replicas.length === 0) throw new Error(NO_REPLICA);
+    const answers = await Promise.all(
+      replicas.map((url) => this.#post<LoadedAnswer>(url, CONTROL_PATHS.loaded, { entries }, 0)),
+    );
+    return new Set(answers.flatMap(({ pending }) => pending));
+  }
+
+  /** `workMs` is the longest that the examples themselves may take. */
+  async prove(subject: ProveRequest, workMs: number): Promise<Proof> {
+    const replicas = this.#access.replicas();
+    if (replicas.length === 0) throw new Error(NO_REPLICA);
+    return this.#post(replicas[randomInt(replicas.length)] as string, CONTROL_PATHS.prove, subject, workMs);
+  }
+
+  close(): Promise<void> {
+    return this.#dispatcher.destroy();
+  }
+
+  async #post<T>(replica: string, path: string, body: LoadedRequest | ProveRequest, workMs: number): Promise<T> {
+    try {
+      const answer = await request(new URL(path, replica), {
+        dispatcher: this.#dispatcher,
+        method: 'POST',
+        headers: { authorization: `Bearer ${this.#access.token()}`, 'content-type': 'application/json' },
+        body: JSON.stringify(body),
+        signal: AbortSignal.any([this.#access.signal, AbortSignal.timeout(CATCH_UP_MS + workMs + SLACK_MS)]),
+      });
+      if (answer.statusCode === 200) return (await answer.body.json()) as T;
+      await answer.body.dump();
+      throw new Error(`it answered ${answer.statusCode}`);
+    } catch (cause) {
+      throw new Error(`the gateway at ${replica} cannot be asked: ${messageOf(cause)}`, { cause });
+    }
+  }
+}
