@@ -6,12 +6,17 @@ import { Resolver } from '../invoke/resolver.ts';
 import { checked } from './http.ts';
 import { readerOf, type Services } from './services.ts';
 
+export const MAX_QUERY_LENGTH = 2000;
+
 const listQuery = z.strictObject({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
   cursor: z.string().optional(),
+  q: z.string().trim().max(MAX_QUERY_LENGTH).optional(),
 });
 
-function summaryOf({ id, namespace, entry, settings, contract, reach }: LiveSkill): object {
+const rankQuery = z.object({ cursor: z.coerce.number().int().min(0).default(0) });
+
+export function summaryOf({ id, namespace, entry, settings, contract, reach }: LiveSkill): object {
   const { description, displayName, owner, knownLimits, state, requiredPermissions, costEstimate } = settings;
   const { inputSchema, outputSchema, timeoutMs } = contract;
   const about = {
@@ -29,7 +34,7 @@ function summaryOf({ id, namespace, entry, settings, contract, reach }: LiveSkil
 }
 
 /** All that a caller may know of a skill: its contract, and nothing of where or how it runs. */
-function detailOf(skill: LiveSkill): object {
+export function detailOf(skill: LiveSkill): object {
   const { name, image, target } = skill.revision;
   const steps = target.type === 'chain' ? target.steps : undefined;
   const { dependencies, retry, maxConcurrency } = skill.settings;
@@ -53,10 +58,17 @@ export function skillRoutes(services: Services): Router {
   return Router()
     .get('/skills', async (request, response) => {
       const { caller } = await readerOf(services, request);
-      const { limit, cursor = '' } = checked(listQuery, request.query);
-      const found = catalog.callable.values().filter((skill) => skill.id > cursor && authorizer.allows(caller, skill));
-      const page = found.take(limit + 1).toArray();
-      response.json({ skills: page.slice(0, limit).map(summaryOf), cursor: page[limit] && page[limit - 1]?.id });
+      const { limit, cursor = '', q } = checked(listQuery, request.query);
+      // A list goes on after an id, so that edits skip nothing. A ranking can only go on after a count.
+      const skipped = q ? checked(rankQuery, request.query).cursor : 0;
+      const found = q ? catalog.search(q) : catalog.callable.values().filter(({ id }) => id > cursor);
+      const page = found
+        .filter((skill) => authorizer.allows(caller, skill))
+        .drop(skipped)
+        .take(limit + 1)
+        .toArray();
+      const next = q ? String(skipped + limit) : page[limit - 1]?.id;
+      response.json({ skills: page.slice(0, limit).map(summaryOf), cursor: page[limit] && next });
     })
     .get('/skills/:id', async (request, response) => {
       const { caller } = await readerOf(services, request);
