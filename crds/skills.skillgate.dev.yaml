@@ -407,6 +407,61 @@ spec:
                   description: "Merged into the pod template: volumes, service account, tolerations, sidecars."
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                rollout:
+                  type: object
+                  properties:
+                    steps:
+                      minItems: 1
+                      maxItems: 16
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          weight:
+                            type: integer
+                            minimum: 1
+                            maximum: 100
+                            description: The share of calls that the new revision takes, in percent.
+                          minCalls:
+                            default: 50
+                            type: integer
+                            minimum: 1
+                            maximum: 1000000
+                            description: The calls that it must answer before the next step.
+                        required:
+                          - weight
+                      description: After the last step, the new revision takes every call.
+                    maxFailureRate:
+                      default: 0.02
+                      description: Aborts when more of the calls in a step fail. Bad outputs and failed hooks count as failures.
+                      type: number
+                      minimum: 0
+                      maximum: 1
+                    deadlineSeconds:
+                      default: 600
+                      type: integer
+                      minimum: 1
+                      maximum: 2592000
+                      description: Aborts when the steps take longer.
+                  required:
+                    - steps
+                  description: Moves calls to a proven revision in steps, and back if it fails them.
+                scaleToZero:
+                  type: object
+                  properties:
+                    idleSeconds:
+                      default: 300
+                      type: integer
+                      minimum: 1
+                      maximum: 2592000
+                      description: How long the skill must go without a call.
+                    wakeSeconds:
+                      default: 60
+                      type: integer
+                      minimum: 1
+                      maximum: 900
+                      description: How long a call waits for a pod, on top of its timeout.
+                  description: Stops the pods of an idle skill. The next call waits, and wakes it.
               required:
                 - id
                 - inputSchema

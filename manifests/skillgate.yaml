@@ -1042,6 +1042,45 @@ spec:
                   required:
                     - attempts
                   type: object
+                rollout:
+                  description: Moves calls to a proven revision in steps, and back if it fails them.
+                  properties:
+                    deadlineSeconds:
+                      default: 600
+                      description: Aborts when the steps take longer.
+                      maximum: 2592000
+                      minimum: 1
+                      type: integer
+                    maxFailureRate:
+                      default: 0.02
+                      description: Aborts when more of the calls in a step fail. Bad outputs and failed hooks count as failures.
+                      maximum: 1
+                      minimum: 0
+                      type: number
+                    steps:
+                      description: After the last step, the new revision takes every call.
+                      items:
+                        properties:
+                          minCalls:
+                            default: 50
+                            description: The calls that it must answer before the next step.
+                            maximum: 1000000
+                            minimum: 1
+                            type: integer
+                          weight:
+                            description: The share of calls that the new revision takes, in percent.
+                            maximum: 100
+                            minimum: 1
+                            type: integer
+                        required:
+                          - weight
+                        type: object
+                      maxItems: 16
+                      minItems: 1
+                      type: array
+                  required:
+                    - steps
+                  type: object
                 routes:
                   description: The first route that matches sends the call to a substitute, which must meet this skill's contract.
                   items:
@@ -1078,6 +1117,22 @@ spec:
                       type: string
                   required:
                     - source
+                  type: object
+                scaleToZero:
+                  description: Stops the pods of an idle skill. The next call waits, and wakes it.
+                  properties:
+                    idleSeconds:
+                      default: 300
+                      description: How long the skill must go without a call.
+                      maximum: 2592000
+                      minimum: 1
+                      type: integer
+                    wakeSeconds:
+                      default: 60
+                      description: How long a call waits for a pod, on top of its timeout.
+                      maximum: 900
+                      minimum: 1
+                      type: integer
                   type: object
                 state:
                   default: active

@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { contractFields, settingFields } from './contract-fields.ts';
 import { endpointSchema } from './endpoint.ts';
 import { anyObject, exactlyOne, text, whole } from './fields.ts';
+import { rolloutSchema, scaleToZeroSchema } from './lifecycle.ts';
 
 const words = (description: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).max(256).optional().describe(description);
@@ -37,6 +38,8 @@ export const skillSpecSchema = exactlyOne(
       podTemplate: anyObject(
         'Merged into the pod template: volumes, service account, tolerations, sidecars.',
       ).optional(),
+      rollout: rolloutSchema.optional(),
+      scaleToZero: scaleToZeroSchema.optional(),
     })
     .describe('A callable service and the contract that it is held to.'),
   ['container', 'sandbox', 'endpoint'],

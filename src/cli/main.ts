@@ -1,6 +1,7 @@
 #!/usr/bin/env node
 import { Command } from 'commander';
 import { messageOf } from '../api/problem.ts';
+import { printable } from './caller/terminal.ts';
 import { addAuditCommands } from './commands/audit.ts';
 import { addAuthorCommands } from './commands/author.ts';
 import { addCallerCommands } from './commands/caller.ts';
@@ -34,6 +35,6 @@ try {
   }
   await program.parseAsync();
 } catch (error) {
-  console.error(`skillgate: ${messageOf(error)}`);
+  console.error(`skillgate: ${printable(messageOf(error))}`);
   process.exit(1);
 }

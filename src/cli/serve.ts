@@ -60,7 +60,7 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
     store,
     requireSignatures: options.requireSignatures ?? false,
   });
-  const catalog = new Catalog(registry);
+  const catalog = new Catalog(registry, backends);
   const upstream = new Upstream(backends, options.secrets, limits.maxOutputBytes);
   const idempotency = new Idempotency(store, () => keyring.secrets());
 
@@ -75,7 +75,7 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
 
   const shared = { catalog, authenticator, authorizer, limits };
   const pipeline = new Pipeline({ ...shared, recorder: ledger, idempotency, upstream, observe });
-  const control = new Control(catalog, backends, pipeline);
+  const control = new Control(catalog, pipeline);
   const ready = (): boolean => options.ready();
 
   const main = await listen(

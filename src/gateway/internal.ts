@@ -4,11 +4,12 @@ import type { Logger } from 'pino';
 import { z } from 'zod';
 import { Problem } from '../api/problem.ts';
 import type { Control } from '../invoke/control.ts';
-import { CONTROL_PATHS } from '../registry/control.ts';
+import { CATCH_UP_MS, CONTROL_PATHS } from '../registry/control.ts';
 import { checked, notFound, problemHandler } from './http.ts';
 
 const loadedRequest = z.object({ entries: z.record(z.string(), z.string()) });
 const proveRequest = z.object({ key: z.string(), revision: z.string() });
+const signalsRequest = z.object({ after: z.int().optional(), waitMs: z.int().min(0).max(CATCH_UP_MS) });
 
 function sameText(a: string, b: string): boolean {
   return timingSafeEqual(hash('sha256', a, 'buffer'), hash('sha256', b, 'buffer'));
@@ -29,6 +30,9 @@ export function createInternalApp(control: Control, token: () => string | undefi
     })
     .post(CONTROL_PATHS.prove, async (request, response) => {
       response.json(await control.prove(checked(proveRequest, request.body)));
+    })
+    .post(CONTROL_PATHS.signals, async (request, response) => {
+      response.json(await control.signals(checked(signalsRequest, request.body)));
     })
     .use(notFound, problemHandler(log));
 }

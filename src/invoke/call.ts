@@ -99,6 +99,7 @@ export class Call implements Stoppable {
 
   /** Gives the call `timeoutMs` from now, or less if its parent or its caller has less. */
   startClock(timeoutMs: number): void {
+    clearTimeout(this.#timer);
     const now = performance.now();
     const inherited = this.parent?.deadline ?? this.#began + (this.tree.options.timeoutMs ?? Infinity);
     this.hurried = inherited < now + timeoutMs;

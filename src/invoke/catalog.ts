@@ -1,9 +1,12 @@
-import { frontOf, keyOf, type Revision, type SkillEntry } from '../registry/entry.ts';
+import { frontOf, type Revision, type SkillEntry } from '../registry/entry.ts';
 import type { Registry } from '../registry/registry.ts';
 import { SkillSearch } from '../registry/search/skill-search.ts';
 import { Breaker } from './breaker.ts';
 import { LiveSkill, type Runtime } from './live-skill.ts';
+import type { Backends } from './ports.ts';
+import { Signals } from './signals.ts';
 import { Slots } from './slots.ts';
+import { Tally } from './tally.ts';
 
 function isCallable({ serving, settings }: SkillEntry): boolean {
   return serving !== undefined && settings.state !== 'disabled';
@@ -12,13 +15,16 @@ function isCallable({ serving, settings }: SkillEntry): boolean {
 /** The registry's entries as `LiveSkill`s. The same object is returned until the entry changes. */
 export class Catalog {
   readonly registry: Registry;
+  readonly backends: Backends;
+  readonly signals: Signals = new Signals(this);
   readonly #skills = new WeakMap<Revision, LiveSkill>();
   readonly #runtimes = new Map<string, Map<string, Runtime>>();
   readonly #search: SkillSearch;
   #callable: readonly LiveSkill[] | undefined;
 
-  constructor(registry: Registry) {
+  constructor(registry: Registry, backends: Backends) {
     this.registry = registry;
+    this.backends = backends;
     this.#search = new SkillSearch(registry);
     registry.subscribe((key, entry) => {
       if (entry?.kind !== 'SkillGrant') this.#callable = undefined;
@@ -62,10 +68,18 @@ export class Catalog {
       .map((entry) => this.of(entry));
   }
 
-  runtimeOf({ entry, revision }: LiveSkill): Runtime {
-    const key = keyOf(entry);
+  /** Whether the revision has had a streak of failures here. */
+  troubled({ key, revision }: LiveSkill): boolean {
+    return this.#runtimes.get(key)?.get(revision.name)?.tally.troubled ?? false;
+  }
+
+  runtimeOf({ key, revision }: LiveSkill): Runtime {
     const runtimes = this.#runtimes.get(key) ?? new Map<string, Runtime>();
-    const runtime = runtimes.get(revision.name) ?? { slots: new Slots(), breaker: new Breaker() };
+    const runtime = runtimes.get(revision.name) ?? {
+      slots: new Slots(),
+      breaker: new Breaker(),
+      tally: new Tally(() => this.signals.alert()),
+    };
     this.#runtimes.set(key, runtimes.set(revision.name, runtime));
     return runtime;
   }

@@ -4,23 +4,21 @@ import {
   type LoadedRequest,
   type Proof,
   type ProveRequest,
+  type SignalsAnswer,
+  type SignalsRequest,
 } from '../registry/control.ts';
-import type { Revision, SkillEntry } from '../registry/entry.ts';
 import type { Catalog } from './catalog.ts';
 import type { LiveSkill } from './live-skill.ts';
 import type { Pipeline } from './pipeline.ts';
-import type { Backends } from './ports.ts';
 import { prove } from './prove.ts';
 
 /** A gateway's side of the questions in `registry/control.ts`. */
 export class Control {
   readonly #catalog: Catalog;
-  readonly #backends: Backends;
   readonly #pipeline: Pipeline;
 
-  constructor(catalog: Catalog, backends: Backends, pipeline: Pipeline) {
+  constructor(catalog: Catalog, pipeline: Pipeline) {
     this.#catalog = catalog;
-    this.#backends = backends;
     this.#pipeline = pipeline;
   }
 
@@ -31,7 +29,9 @@ export class Control {
       pending = pending.filter((key) => {
         const entry = registry.get(key);
         if (!entry || registry.digestOf(key) !== entries[key]) return true;
-        return entry.kind !== 'SkillGrant' && entry.serving !== undefined && !this.#reachable(entry, entry.serving);
+        // A skill that may sleep is callable with no pods.
+        if (entry.kind === 'SkillGrant' || !entry.serving || entry.scaleToZero) return false;
+        return !this.#catalog.of(entry).reachable;
       });
       return pending.length === 0;
     });
@@ -43,7 +43,8 @@ export class Control {
       const entry = this.#catalog.registry.get(key);
       if (!entry || entry.kind === 'SkillGrant') return undefined;
       const revision = [entry.candidate, entry.serving].find((each) => each?.name === name);
-      return revision && this.#reachable(entry, revision) ? this.#catalog.of(entry, revision) : undefined;
+      const skill = revision && this.#catalog.of(entry, revision);
+      return skill?.reachable ? skill : undefined;
     };
     await this.#catchUp(() => find() !== undefined);
     const skill = find();
@@ -56,8 +57,8 @@ export class Control {
     };
   }
 
-  #reachable({ namespace }: SkillEntry, { name, target }: Revision): boolean {
-    return target.type !== 'pods' || this.#backends.originsOf(namespace, name).length > 0;
+  signals(request: SignalsRequest): Promise<SignalsAnswer> {
+    return this.#catalog.signals.read(request);
   }
 
   /** Waits until the watches have made `ready` true, or for `CATCH_UP_MS`. */
@@ -75,7 +76,7 @@ export class Control {
       });
     };
     const timer = setTimeout(resolve, CATCH_UP_MS);
-    const subscriptions = [this.#catalog.registry.subscribe(recheck), this.#backends.subscribe(recheck)];
+    const subscriptions = [this.#catalog.registry.subscribe(recheck), this.#catalog.backends.subscribe(recheck)];
     await promise;
     clearTimeout(timer);
     for (const unsubscribe of subscriptions) unsubscribe();

@@ -4,6 +4,7 @@ import { waitFor, type Call } from './call.ts';
 import type { LiveSkill } from './live-skill.ts';
 import { recordOf, strikerOf } from './records.ts';
 import type { Upstream } from './upstream.ts';
+import { wake } from './waker.ts';
 
 const FIRST_BACKOFF_MS = 25;
 const LONGEST_BACKOFF_MS = 1000;
@@ -23,9 +24,11 @@ export function mayRepeat(call: Call, skill: LiveSkill): boolean {
   return skill.reach.effects !== 'write' || call.wrote === 'no';
 }
 
-/** The latest that a call can end, on the wall clock. A fallback may give it a second timeout. */
+/** The latest that a call can end, on the wall clock. It may wait for its skill to wake, and a fallback gets a second timeout. */
 export function latestEnd(call: Call, skill: LiveSkill): number {
-  return Math.ceil(Date.now() + call.timeLeft + (skill.contract.fallback?.skill ? skill.contract.timeoutMs : 0));
+  const wakeMs = (skill.entry.scaleToZero?.wakeSeconds ?? 0) * 1000;
+  const fallbackMs = skill.contract.fallback?.skill ? skill.contract.timeoutMs : 0;
+  return Math.ceil(Date.now() + call.timeLeft + wakeMs + fallbackMs);
 }
 
 /** Gets a skill's own work done: through its queue and breaker, with a durable intent before a write, and retries. */
@@ -40,6 +43,8 @@ export class Dispatcher {
 
   /** `work` is the body to send to the skill, or for a chain what runs its steps. */
   async dispatch(call: Call, skill: LiveSkill, work: Buffer | (() => Promise<Buffer>)): Promise<Buffer> {
+    const { scaleToZero } = skill.entry;
+    if (scaleToZero && !skill.reachable) await wake(call, skill, scaleToZero.wakeSeconds);
     const { slots } = skill.runtime;
     const { maxConcurrency, retry } = skill.settings;
     const turn = slots.take(maxConcurrency, call.tree.agent ?? '', call);

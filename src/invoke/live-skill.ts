@@ -3,11 +3,12 @@ import { canonicalJson } from '../contract/canonical.ts';
 import type { Guarded } from '../identity/caller.ts';
 import type { Stamp } from '../ledger/record.ts';
 import { compileRevision, type CompiledRevision } from '../registry/compile.ts';
-import type { Contract, Revision, SkillEntry } from '../registry/entry.ts';
+import { keyOf, type Contract, type Revision, type SkillEntry } from '../registry/entry.ts';
 import { calleesOf } from '../registry/references.ts';
 import type { Breaker } from './breaker.ts';
 import type { Catalog } from './catalog.ts';
 import type { Slots } from './slots.ts';
+import type { Tally } from './tally.ts';
 
 /** What holds for a skill together with all that it can call. */
 export interface Reach {
@@ -19,6 +20,7 @@ export interface Reach {
 export interface Runtime {
   readonly slots: Slots;
   readonly breaker: Breaker;
+  readonly tally: Tally;
 }
 
 const EFFECTS_BY_STRENGTH: readonly Effects[] = ['write', 'idempotent', 'none'];
@@ -26,6 +28,7 @@ const EFFECTS_BY_STRENGTH: readonly Effects[] = ['write', 'idempotent', 'none'];
 /** One revision of a published skill, ready to be called. It is compiled when it is first needed. */
 export class LiveSkill implements Guarded {
   readonly id: string;
+  readonly key: string;
   readonly namespace: string;
   readonly requiredPermissions: readonly string[];
   readonly entry: SkillEntry;
@@ -34,6 +37,8 @@ export class LiveSkill implements Guarded {
   readonly settings: Settings;
   /** Counts calls, to take the pods in turn. */
   turn: number = 0;
+  /** Grows by the rollout's weight with each call. Each 100 sends one call to the canary. */
+  canaryCredit: number = 0;
 
   readonly #catalog: Catalog;
   #runtime: Runtime | undefined;
@@ -48,12 +53,24 @@ export class LiveSkill implements Guarded {
     this.contract = revision.contract;
     this.settings = entry.settings;
     this.id = revision.contract.id;
+    this.key = keyOf(entry);
     this.namespace = entry.namespace;
     this.requiredPermissions = entry.settings.requiredPermissions;
   }
 
   get runtime(): Runtime {
     return (this.#runtime ??= this.#catalog.runtimeOf(this));
+  }
+
+  /** Whether there is somewhere to send a call now. */
+  get reachable(): boolean {
+    const { target, name } = this.revision;
+    return target.type !== 'pods' || this.#catalog.backends.originsOf(this.namespace, name).length > 0;
+  }
+
+  /** Calls `listener` whenever pods have changed and the skill is reachable, until the returned function is called. */
+  onReachable(listener: () => void): () => void {
+    return this.#catalog.backends.subscribe(() => this.reachable && listener());
   }
 
   get compiled(): CompiledRevision {

@@ -2,6 +2,7 @@ import { distance } from 'fastest-levenshtein';
 import { Problem } from '../api/problem.ts';
 import type { Authorizer, Caller, Permit } from '../identity/caller.ts';
 import type { Call } from './call.ts';
+import { canaryFor } from './canary.ts';
 import { MAX_CALL_DEPTH, MAX_CALLS_IN_TREE } from './limits.ts';
 import type { Catalog } from './catalog.ts';
 import type { LiveSkill } from './live-skill.ts';
@@ -34,7 +35,8 @@ export class Resolver {
   admit(call: Call): Permit | undefined {
     const caller = call.tree.identity?.caller;
     const from = call.parent?.skill;
-    const skill = this.find(call.requested, caller, from);
+    const found = this.find(call.requested, caller, from);
+    const skill = found.entry.rollout ? this.#duringRollout(call, found) : found;
     call.skill = skill;
     const permit = this.#permit(caller, skill, from);
     if (skill.settings.state === 'disabled') throw new Problem('skill_disabled', `${skill.id} is disabled`);
@@ -54,6 +56,14 @@ export class Resolver {
       const callee = this.#catalog.find(reference, skill.namespace);
       if (callee) this.#permit(call.tree.identity?.caller, callee, skill);
     }
+  }
+
+  /** A canary that has no pod, or whose new id the caller has no grant for, costs the caller nothing. */
+  #duringRollout(call: Call, serving: LiveSkill): LiveSkill {
+    const revision = canaryFor(call, serving);
+    const canary = revision && this.#catalog.of(serving.entry, revision);
+    const caller = call.tree.identity?.caller;
+    return canary?.reachable && caller && this.#authorizer.allows(caller, canary) ? canary : serving;
   }
 
   #permit(caller: Caller | undefined, skill: LiveSkill, from: LiveSkill | undefined): Permit | undefined {

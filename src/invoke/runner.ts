@@ -28,6 +28,9 @@ export interface RunnerParts {
   readonly limits: Limits;
 }
 
+/** A dry run, or a fault of ours: neither counts for the skill or against it. */
+const NO_ANSWER = new Problem('cancelled', 'the skill gave no answer');
+
 /** Applies the permit's conditions, signature, rate limits and budgets. */
 export function charge({ call, permit, input }: Job, cost: number): Promise<Charge | undefined> | undefined {
   const { identity, options } = call.tree;
@@ -74,10 +77,14 @@ export class Runner {
 
   async run(job: Job): Promise<Verified> {
     const { call, skill } = job;
+    const { tally } = skill.runtime;
     let result: Verified;
+    tally.begin();
     try {
       result = await this.#answer(job);
+      tally.end(call);
     } catch (error) {
+      tally.end(call, error instanceof Problem ? error : NO_ANSWER);
       result = await this.#fallBack(job, error);
     }
     if (skill.contract.actions && !result.acted) result = await this.#act(job, result);

@@ -6,7 +6,12 @@ const SHORTEST_QUEUE = 32;
 
 type Waiter = (failure?: Problem) => void;
 
-function overloaded(): Problem {
+/** The calls that can be in flight or waiting. */
+export function capacityOf(limit: number): number {
+  return limit + Math.max(SHORTEST_QUEUE, limit * QUEUE_PER_SLOT);
+}
+
+export function overloaded(): Problem {
   return new Problem('overloaded', 'the skill is at its concurrency limit and its queue is full', {
     retryAfterSeconds: 1,
   });
@@ -29,7 +34,7 @@ export class Slots {
       this.#inFlight++;
       return undefined;
     }
-    if (this.#waiting >= Math.max(SHORTEST_QUEUE, limit * QUEUE_PER_SLOT)) this.#makeRoomFor(caller);
+    if (this.#waiting >= capacityOf(limit) - limit) this.#makeRoomFor(caller);
     return waitFor(call, (waiter) => {
       const queue = this.#queues.get(caller) ?? new Set<Waiter>();
       this.#queues.set(caller, queue.add(waiter));

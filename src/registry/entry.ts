@@ -3,7 +3,9 @@ import type { contractSchema, Effects, Settings } from '../api/contract-fields.t
 import type { Endpoint } from '../api/endpoint.ts';
 import type { GrantSpec } from '../api/grant.ts';
 import type { Json, JsonObject } from '../api/json.ts';
+import type { ScaleToZero } from '../api/lifecycle.ts';
 import type { z } from 'zod';
+import type { RepairNotice, RolloutNotice } from '../api/notices.ts';
 
 /** A spec's contract fields with every default settled. */
 export interface Contract extends z.output<typeof contractSchema> {
@@ -35,8 +37,12 @@ export interface SkillEntry {
   readonly settings: Settings;
   /** The proven revision. Without one, calls get `skill_unavailable`. */
   readonly serving?: Revision;
-  /** A revision that only its own examples can reach. */
+  /** A revision that only its own examples can reach, until `rollout` gives it a share of the calls. */
   readonly candidate?: Revision;
+  readonly rollout?: RolloutNotice;
+  /** With this, a call that finds no pod waits for one. */
+  readonly scaleToZero?: ScaleToZero;
+  readonly repairs?: readonly RepairNotice[];
 }
 
 export interface GrantEntry {

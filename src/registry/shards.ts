@@ -6,10 +6,12 @@ import { contractSchema, settingsSchema } from '../api/contract-fields.ts';
 import { endpointSchema } from '../api/endpoint.ts';
 import { grantSpecSchema } from '../api/grant.ts';
 import { isJsonObject } from '../api/json.ts';
+import { scaleToZeroSchema } from '../api/lifecycle.ts';
 import { messageOf } from '../api/problem.ts';
 import { canonicalJson } from '../contract/canonical.ts';
 import { parseJson } from '../contract/json.ts';
 import { keyOf, type Entry } from './entry.ts';
+import { repairNoticeSchema, rolloutNoticeSchema } from '../api/notices.ts';
 import type { Registry } from './registry.ts';
 
 /** A shard is a ConfigMap whose data holds this key and, under each `keyOf`, one entry as JSON text. */
@@ -46,6 +48,9 @@ const entrySchema = z.discriminatedUnion('kind', [
       settings: settingsSchema,
       serving: revision.optional(),
       candidate: revision.optional(),
+      rollout: rolloutNoticeSchema.optional(),
+      scaleToZero: scaleToZeroSchema.optional(),
+      repairs: z.array(repairNoticeSchema).optional(),
     })
     .refine(({ serving, candidate }) => serving ?? candidate, 'has no revision'),
 ]);

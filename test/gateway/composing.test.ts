@@ -84,7 +84,7 @@ beforeAll(async () => {
       }),
       chain('half', { retry: { attempts: 3 }, steps: [step('send', { tag: 'half' }), step('fail', {})] }),
       chain('escalate', { steps: [step('send', { tag: 'escalate' }), step('admin', {})] }),
-      chain('maybe', { steps: [step('admin', {}, 'a', { when: 'true' })] }),
+      chain('maybe', { steps: [step('admin', {}, 'a', { when: 'true' })], output: {} }),
       chain('borrow', { steps: [step(idOf('shared'), {})] }),
       chain('steal', { steps: [step(idOf('private'), {})] }),
       chain('careless', { examples: [{ name: 'writes', input: {} }], steps: [step('send', { tag: 'careless' })] }),

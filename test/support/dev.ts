@@ -38,7 +38,34 @@ async function answerOf(response) {
   return { status, headers, text, body, id: headers.get('skill-invocation-id'), receipt: headers.get('skill-receipt') };
 }
 
-/** Starts the real `skillgate dev` on `resources`, or on an existing `dir`. Calls are made as the agent `tester`. */
+/** Calls a gateway that trusts the dev tokens of `dataDir`, by default as the agent `tester`. */
+export async function clientOf(url, dataDir) {
+  const token = (agent, permissions = []) => issueDevToken(dataDir, agent, permissions, 3600);
+  const [tester, auditor] = [await token('tester'), await token('auditor', ['audit:read'])];
+  const send = async (path, { token: bearer = tester, headers, ...init } = {}) => {
+    const authorization = bearer === null ? {} : { authorization: `Bearer ${bearer}` };
+    return answerOf(await fetch(url + path, { ...init, headers: { ...authorization, ...headers } }));
+  };
+
+  return {
+    url,
+    data: dataDir,
+    tester,
+    auditor,
+    token,
+    send,
+    /** `input` is sent as it is if it is text or bytes. `token: null` sends none. */
+    call(id, input = {}, options = {}) {
+      const body = typeof input === 'string' || input instanceof Uint8Array ? input : JSON.stringify(input);
+      return send(`/skills/${id.includes(':') ? id : idOf(id)}/invoke`, { method: 'POST', body, ...options });
+    },
+    record: async (id) => (await send(`/invocations/${id}`, { token: auditor })).body,
+    records: async (query = '') =>
+      (await send(`/invocations?limit=1000&${query}`, { token: auditor })).body.invocations,
+  };
+}
+
+/** Starts the real `skillgate dev` on `resources`, or on an existing `dir`. */
 export async function startDev({ resources = [], dir, data, args = [], env = {} } = {}) {
   const root = mkdtempSync(join(tmpdir(), 'skillgate-dev-'));
   const folder = dir ?? join(root, 'skills');
@@ -68,32 +95,12 @@ export async function startDev({ resources = [], dir, data, args = [], env = {} 
     void exited.then(() => reject(new Error(`dev ended early:\n${output}`)));
   });
 
-  const token = (agent, permissions = []) => issueDevToken(dataDir, agent, permissions, 3600);
-  const [tester, auditor] = [await token('tester'), await token('auditor', ['audit:read'])];
-  const send = async (path, { token: bearer = tester, headers, ...init } = {}) => {
-    const authorization = bearer === null ? {} : { authorization: `Bearer ${bearer}` };
-    return answerOf(await fetch(url + path, { ...init, headers: { ...authorization, ...headers } }));
-  };
-
   return {
-    url,
+    ...(await clientOf(url, dataDir)),
     dir: folder,
-    data: dataDir,
     pid: child.pid,
-    tester,
-    auditor,
-    token,
     write,
-    send,
     output: () => output,
-    /** `input` is sent as it is if it is text or bytes. `token: null` sends none. */
-    call(id, input = {}, options = {}) {
-      const body = typeof input === 'string' || input instanceof Uint8Array ? input : JSON.stringify(input);
-      return send(`/skills/${id.includes(':') ? id : idOf(id)}/invoke`, { method: 'POST', body, ...options });
-    },
-    record: async (id) => (await send(`/invocations/${id}`, { token: auditor })).body,
-    records: async (query = '') =>
-      (await send(`/invocations?limit=1000&${query}`, { token: auditor })).body.invocations,
     async kill(signal = 'SIGKILL') {
       child.kill(signal);
       return (await exited)[0];

@@ -1,0 +1,35 @@
+import { Router, type Request } from 'express';
+import { matchesPattern } from '../api/id.ts';
+import type { LiveSkill } from '../invoke/live-skill.ts';
+import { viewOf } from './invocations.ts';
+import type { Services } from './services.ts';
+
+function placeOf({ id, namespace, entry, revision }: LiveSkill): object {
+  return { skill: id, namespace, resource: entry.name, servingRevision: revision.name };
+}
+
+/** Rollouts and repairs speak of other callers' failures, so they are for a skill's auditors. */
+export function noticeRoutes(services: Services): Router {
+  const audited = async (request: Request): Promise<LiveSkill[]> => {
+    const { scopes, hidden } = await viewOf(services, request);
+    return services.catalog.callable.filter(
+      ({ id, namespace, entry }) =>
+        (entry.rollout ?? entry.repairs) &&
+        !hidden?.includes(namespace) &&
+        scopes.some(
+          (scope) =>
+            (scope.namespace ?? namespace) === namespace && scope.patterns.some((each) => matchesPattern(each, id)),
+        ),
+    );
+  };
+  return Router()
+    .get('/rollouts', async (request, response) => {
+      const skills = (await audited(request)).filter(({ entry }) => entry.rollout);
+      response.json({ rollouts: skills.map((skill) => ({ ...placeOf(skill), ...skill.entry.rollout })) });
+    })
+    .get('/repairs', async (request, response) => {
+      const of = (skill: LiveSkill): object[] =>
+        skill.entry.repairs?.map((each) => ({ ...placeOf(skill), ...each })) ?? [];
+      response.json({ repairs: (await audited(request)).flatMap(of) });
+    });
+}
