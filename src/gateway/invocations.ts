@@ -4,6 +4,7 @@ import type { Json } from '../api/json.ts';
 import { PROBLEMS, Problem } from '../api/problem.ts';
 import { parseJson } from '../contract/json.ts';
 import { MAX_LABEL_LENGTH } from '../invoke/request.ts';
+import { contentsOf } from '../ledger/group.ts';
 import { findInvocation, listInvocations, type Invocation, type View } from '../ledger/query.ts';
 import { checked } from './http.ts';
 import { readerOf, type Services } from './services.ts';
@@ -44,11 +45,12 @@ function shown(payload: Buffer | undefined): Json | undefined {
 
 function documentOf({ claims, receipt, input, output, notes, pruned, children }: Invocation): object {
   const { input: inputDigest, output: outputDigest, notes: _notesDigest, ...facts } = claims;
+  const contents = contentsOf(claims, { input, output, notes });
   return {
     ...facts,
-    input: shown(input),
-    output: shown(output),
-    notes: shown(notes),
+    input: shown(contents.input),
+    output: shown(contents.output),
+    notes: shown(contents.notes),
     // The stored bytes, which unlike the parsed forms can be checked against the receipt's digests.
     payloads: {
       input: inputDigest && { ...inputDigest, base64: input?.toString('base64') },

@@ -1,5 +1,6 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { LedgerEvent } from './events.ts';
+import { BLINDING_BYTES } from './group.ts';
 import { digestOf } from './merkle.ts';
 import type { Claims, PayloadClaim } from './receipt.ts';
 import type { CallRecord, Payload, Stamp } from './record.ts';
@@ -26,8 +27,16 @@ export interface Draft {
 
 const stamps = new WeakMap<Stamp, Contract & { readonly members: string }>();
 
-/** This runs for every call, so it joins text where `JSON.stringify` of an object would take several times as long. */
-export function draftCall(call: CallRecord, digestsOnly: boolean, settles?: string): Draft {
+/** Whether a call may have met an output that its caller was not given. */
+export function withholds(call: CallRecord, descendants: readonly CallRecord[]): boolean {
+  return call.outcome !== 'ok' || descendants.some(({ outcome, via }) => outcome !== 'ok' || via === 'fallback');
+}
+
+/**
+ * With `withheld`, whatever the caller did not send or receive is blinded, so that it cannot be guessed from a digest.
+ * This runs for every call, so it joins text where `JSON.stringify` of an object would take several times as long.
+ */
+export function draftCall(call: CallRecord, digestsOnly: boolean, withheld: boolean, settles?: string): Draft {
   const { id, agent, outcome, input, output } = call;
   const stamp = call.stamp && describeStamp(call.stamp);
   const skill = call.stamp?.id;
@@ -46,9 +55,11 @@ export function draftCall(call: CallRecord, digestsOnly: boolean, settles?: stri
   claims += `${stamp?.members ?? ''}${member('servedBy', call.servedBy)}`;
   claims += `,"outcome":"${outcome}","executed":"${call.executed}"`;
   if (call.hooks.length > 0) claims += `,"hooks":${JSON.stringify(call.hooks)}`;
-  if (input) claims += `,"input":${payloadClaim(input, salt, kept)}`;
-  if (output) claims += `,"output":${payloadClaim(output, salt, kept)}`;
-  if (call.notes && kept) claims += `,"notes":${payloadClaim({ bytes: Buffer.from(call.notes) }, salt, kept)}`;
+  const unseen = withheld ? blindedClaim : payloadClaim;
+  const isRoot = call.parent === undefined;
+  if (input) claims += `,"input":{${(isRoot ? payloadClaim : unseen)(input, salt, kept)}}`;
+  if (output) claims += `,"output":{${(isRoot && outcome === 'ok' ? payloadClaim : unseen)(output, salt, kept)}}`;
+  if (call.notes && kept) claims += `,"notes":{${unseen({ bytes: Buffer.from(call.notes) }, salt, kept)}}`;
 
   const terms = { id, namespace: call.stamp?.namespace, skill, agent, outcome, session, trace };
   return { claims: `${claims}}`, payloads, terms, contract: stamp, salt, settles };
@@ -66,7 +77,7 @@ export function amend(draft: Draft, change: (claims: Claims) => Partial<Claims>)
 
 export function withoutPayloads(draft: Draft): Draft {
   const bare = (claim?: PayloadClaim): PayloadClaim | undefined =>
-    claim && { sha256: claim.sha256, salted: claim.salted };
+    claim && { sha256: claim.sha256, salted: claim.salted, blinded: claim.blinded };
   const amended = amend(draft, ({ input, output }) => ({ input: bare(input), output: bare(output), notes: undefined }));
   return { ...amended, payloads: [] };
 }
@@ -91,16 +102,22 @@ function describeStamp(stamp: Stamp): Contract & { readonly members: string } {
   return described;
 }
 
-/** Adds to `kept` whatever is to be stored. */
+/** Returns the members of a `PayloadClaim`, and adds to `kept` whatever is to be stored. */
 function payloadClaim({ bytes, redacted }: Payload, salt: Buffer | undefined, kept: Uint8Array[] | undefined): string {
   if (redacted === undefined || !salt) {
     kept?.push(bytes);
-    return kept ? `{"sha256":"${digestOf(bytes)}","stored":${bytes.length}}` : `{"sha256":"${digestOf(bytes)}"}`;
+    return kept ? `"sha256":"${digestOf(bytes)}","stored":${bytes.length}` : `"sha256":"${digestOf(bytes)}"`;
   }
-  const claim = { sha256: createHash('sha256').update(salt).update(bytes).digest('base64url'), salted: true };
-  if (!kept || !redacted) return JSON.stringify(claim);
+  const salted = `"sha256":"${createHash('sha256').update(salt).update(bytes).digest('base64url')}","salted":true`;
+  if (!kept || !redacted) return salted;
   kept.push(redacted);
-  return JSON.stringify({ ...claim, redacted: digestOf(redacted), stored: redacted.length });
+  return `${salted},"redacted":"${digestOf(redacted)}","stored":${redacted.length}`;
+}
+
+function blindedClaim({ bytes, redacted }: Payload, salt: Buffer | undefined, kept: Uint8Array[] | undefined): string {
+  const blinding = randomBytes(BLINDING_BYTES);
+  const blind = (payload: Buffer): Buffer => Buffer.concat([blinding, payload]);
+  return `${payloadClaim({ bytes: blind(bytes), redacted: redacted && blind(redacted) }, salt, kept)},"blinded":true`;
 }
 
 function member(name: keyof Claims, text: string | undefined): string {

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { LRUCache } from 'lru-cache';
 import type { Store } from '../store/store.ts';
 import { EVERYTHING, type Filter } from './filter.ts';
-import { PARTS, type StoredPayloads } from './group.ts';
+import { contentsOf, PARTS, type StoredPayloads } from './group.ts';
 import { rememberedKeys } from './query.ts';
 import type { Claims, Jwks } from './receipt.ts';
 import { type Found, payloadsOf, scan } from './scan.ts';
@@ -48,7 +48,7 @@ async function* bundle(store: Store, filter: Filter): AsyncGenerator<string> {
 /** Payloads are strings here, so that no reader rounds their numbers. */
 async function* jsonl(store: Store, filter: Filter): AsyncGenerator<string> {
   for await (const [{ claims }, payloads] of withPayloads(store, filter)) {
-    yield `${JSON.stringify({ ...claims, payloads: encode(payloads, 'utf8') })}\n`;
+    yield `${JSON.stringify({ ...claims, payloads: encode(contentsOf(claims, payloads), 'utf8') })}\n`;
   }
 }
 
@@ -57,7 +57,7 @@ async function* csv(store: Store, filter: Filter): AsyncGenerator<string> {
   yield stringify([CSV_COLUMNS], { bom: true });
   for await (const [{ claims }, payloads] of withPayloads(store, filter)) {
     const startedAt = new Date(claims.startedAt).toISOString();
-    const row: Record<string, unknown> = { ...claims, ...encode(payloads, 'utf8'), startedAt };
+    const row: Record<string, unknown> = { ...claims, ...encode(contentsOf(claims, payloads), 'utf8'), startedAt };
     yield stringify([CSV_COLUMNS.map((column) => row[column])], { escape_formulas: true, quoted_match: /[\r;\t]/ });
   }
 }

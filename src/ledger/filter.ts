@@ -28,6 +28,8 @@ interface Scope {
 export interface View {
   readonly agent?: string;
   readonly scopes: readonly Scope[];
+  /** Namespaces whose records this request may not see, whatever the rest says. */
+  readonly hidden?: readonly string[];
 }
 
 export const EVERYTHING: View = { scopes: [{ patterns: ['*'] }] };
@@ -48,6 +50,7 @@ export function audits({ scopes }: View, { namespace, skill = '' }: Claims): boo
 }
 
 export function sees(view: View, claims: Claims): boolean {
+  if (claims.namespace !== undefined && view.hidden?.includes(claims.namespace)) return false;
   return (view.agent !== undefined && view.agent === claims.agent) || audits(view, claims);
 }
 
@@ -66,6 +69,15 @@ export function matches(filter: Filter, claims: Claims): boolean {
 
 /** One condition for each part of the view. An index can serve each in order, which it could not do for their union. */
 export function conditionsOf(view: View, filter: Filter): Condition[] {
+  const { hidden = [] } = view;
+  const conditions = grantedConditions(view, filter);
+  if (hidden.length === 0) return conditions;
+  return conditions.map(
+    (granted) => (builder) => builder.and([granted(builder), builder(sql`coalesce(namespace, '')`, 'not in', hidden)]),
+  );
+}
+
+function grantedConditions(view: View, filter: Filter): Condition[] {
   const all = view.scopes.some(({ namespace, patterns }) => namespace === undefined && patterns.includes('*'));
   if (all) return [condition(filter, [], ['*'])];
   const conditions = [...Map.groupBy(view.scopes, (scope) => scope.namespace)].map(([namespace, scopes]) => {

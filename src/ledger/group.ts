@@ -7,6 +7,7 @@ import { type Claims, type Head, SIGNING_CONTEXT, VERSION } from './receipt.ts';
 
 export const GROUPS_IN_A_CHAIN = 2 ** 32;
 export const PARTS = ['input', 'output', 'notes'] as const;
+export const BLINDING_BYTES = 16;
 
 export type Position = Pick<Head, 'chain' | 'seq'>;
 export type StoredPayloads = Partial<Record<(typeof PARTS)[number], Buffer>>;
@@ -72,6 +73,14 @@ export function splitPayloads(records: readonly Partial<Claims>[], bytes: Uint8A
     }
     return payloads;
   });
+}
+
+/** The payloads as people read them, without any blinding. */
+export function contentsOf(record: Claims, payloads: StoredPayloads): StoredPayloads {
+  const [input, output, notes] = PARTS.map((part) =>
+    record[part]?.blinded ? payloads[part]?.subarray(BLINDING_BYTES) : payloads[part],
+  );
+  return { input, output, notes };
 }
 
 export function storedBytes(record: Partial<Claims>): number {

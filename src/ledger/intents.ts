@@ -16,7 +16,7 @@ export interface Intent {
 }
 
 export function draftIntent(call: CallRecord, deadline: number, digestsOnly: boolean): Intent {
-  const draft = draftCall(call, digestsOnly);
+  const draft = draftCall(call, digestsOnly, true);
   const row = { id: call.id, deadline: Math.ceil(deadline), claims: draft.claims, bytes: joinPayloads([draft]) };
   return { row, contract: draft.contract };
 }

@@ -13,7 +13,6 @@ export function openKeyring(dataDir: string, log: Logger): Keyring {
   mkdirSync(keyFolder(dataDir), { recursive: true, mode: 0o700 });
   if (Object.keys(readKeyFiles(dataDir)).length === 0) writeKeyFiles(dataDir, generateKeyFiles());
   const keyring = new Keyring();
-  keyring.replace(readKeyFiles(dataDir));
   const warn = (error: unknown): void => log.warn({ cause: messageOf(error) }, 'kept the signing keys as they were');
   watch(keyFolder(dataDir), { persistent: false }, () => {
     try {
@@ -22,6 +21,7 @@ export function openKeyring(dataDir: string, log: Logger): Keyring {
       warn(error);
     }
   }).on('error', warn);
+  keyring.replace(readKeyFiles(dataDir));
   return keyring;
 }
 

@@ -1,6 +1,10 @@
 import { createPrivateKey, createPublicKey, generateKeyPairSync, hash, hkdfSync, type KeyObject } from 'node:crypto';
 import type { Jwks, PublicJwk } from './receipt.ts';
 
+/** The day for which an idempotency key is kept, and an hour for replicas to catch up. */
+const SEALS_NEEDED_MS = 25 * 3_600_000;
+const DATED_NAME = /key-\d{8}T\d{9}Z\.pem$/;
+
 /** PEM texts by name, as in a Secret or a folder. Names that do not end in `.pem` are ignored. */
 export type KeyFiles = Readonly<Record<string, string>>;
 
@@ -58,24 +62,33 @@ export class Keyring {
   }
 }
 
-/** One new private key, under a name that sorts after `previous`. */
+/** One new private key, under a name that holds its date and sorts after `previous`. */
 export function generateKeyFiles(previous = ''): KeyFiles {
-  const dated = `key-${new Date().toISOString().replaceAll(/[-:.]/g, '')}.pem`;
-  const name = dated > previous ? dated : `${previous.slice(0, -'.pem'.length)}_.pem`;
+  const dated = datedName(Date.now());
+  const names = [dated, previous.replace(DATED_NAME, dated), `${previous.slice(0, -'.pem'.length)}_${dated}`];
+  const name = names.find((candidate) => candidate > previous) as string;
   return { [name]: generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' }).toString() };
 }
 
 /**
- * The files to write for a rotation: a new signer, then the public halves of retired keys. The outgoing signer stays
- * private until the next rotation, since what it sealed may still be needed.
+ * The files to write for a rotation: a new signer, then the public halves of retired keys. A key stays private for as
+ * long after its successor's date as what it sealed may be needed.
  */
 export function rotateKeyFiles(files: KeyFiles): KeyFiles {
   const signers = readKeys(files).filter((key) => key.privateKey);
+  const settled = datedName(Date.now() - SEALS_NEEDED_MS);
   const retired = signers
-    .slice(0, -1)
+    .filter((_, place) => {
+      const successor = signers[place + 1];
+      return successor && (DATED_NAME.exec(successor.name)?.[0] ?? '') < settled;
+    })
     .map(({ name, publicKey }) => [name, publicKey.export({ type: 'spki', format: 'pem' }).toString()] as const);
   const lastName = Object.keys(files).filter(isKeyFile).sort().at(-1);
   return { ...generateKeyFiles(lastName), ...Object.fromEntries(retired) };
+}
+
+function datedName(time: number): string {
+  return `key-${new Date(time).toISOString().replaceAll(/[-:.]/g, '')}.pem`;
 }
 
 function isKeyFile(name: string): boolean {

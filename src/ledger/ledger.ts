@@ -46,7 +46,6 @@ export class Ledger implements Recorder {
   readonly #recorder: CallRecorder;
   readonly #timers: NodeJS.Timeout[] = [];
   readonly #closing = new AbortController();
-  #remembered: Jwks = { keys: [] };
   #usage: Usage = { storeBytes: 0 };
   #loggedCheckpoint: string | undefined;
 
@@ -63,7 +62,7 @@ export class Ledger implements Recorder {
   async start(): Promise<void> {
     const { store, retainPayloadDays } = this.#options;
     await this.#recorder.writer.open();
-    await this.#every(5 * SECOND, 'read the keys', async () => (this.#remembered = await rememberedKeys(store)));
+    await this.#every(HOUR, 'compare the keys', () => this.#warnOfLostKeys());
     await this.#every(15 * SECOND, 'measure the store', async () => (this.#usage = await store.usage()));
     await this.#every(5 * SECOND, 'record abandoned writes', () => this.#sweep());
     await this.#every(10 * SECOND, 'store the counts', async () => this.#recorder.writeCounts());
@@ -85,10 +84,9 @@ export class Ledger implements Recorder {
     this.#recorder.count(outcome);
   }
 
-  /** The keyring's keys, and all that have ever signed in this store. */
+  /** Never the keys that the store names: whoever can write to it could add one, and then forge the log. */
   jwks(): Jwks {
-    const keys = [...this.#remembered.keys, ...this.#options.keyring.jwks().keys];
-    return { keys: [...new Map(keys.map((key) => [key.kid, key])).values()] };
+    return this.#options.keyring.jwks();
   }
 
   stats(): LedgerStats {
@@ -96,13 +94,13 @@ export class Ledger implements Recorder {
   }
 
   /** Removes the payloads that were stored before a time, and resolves to the number of groups that lost theirs. */
-  async prune(before: number): Promise<number> {
+  async prune(before: number, onProgress?: (groups: number) => void): Promise<number> {
     const { store } = this.#options;
     // A time in the future would excuse payloads that have yet to go missing.
     const cutoff = Math.floor(Math.min(before, Date.now()));
     if (!(await hasPayloadsBefore(store, cutoff))) return 0;
     await this.#recorder.write({ drafts: [draftEvent({ kind: 'pruned', before: cutoff })] });
-    return deletePayloads(store, cutoff, this.#closing.signal);
+    return deletePayloads(store, cutoff, this.#closing.signal, onProgress);
   }
 
   /** Call it before closing the store. */
@@ -122,6 +120,17 @@ export class Ledger implements Recorder {
       if (drafts.length === 0) return;
       await Promise.all(drafts.map((draft) => this.#recorder.write({ drafts: [draft] })));
     }
+  }
+
+  async #warnOfLostKeys(): Promise<void> {
+    const { store, keyring, log } = this.#options;
+    const { keys } = await rememberedKeys(store);
+    const lost = keys.filter(({ kid }) => !keyring.jwks().keys.some((key) => key.kid === kid));
+    if (lost.length === 0 || !keyring.signer) return;
+    log.warn(
+      { lost },
+      'the audit log names keys that are not published: if they were yours, put their public halves back',
+    );
   }
 
   #logCheckpoint(): void {

@@ -1,3 +1,4 @@
+import { sql } from 'kysely';
 import type { Store } from '../store/store.ts';
 
 /** Few enough that a commit which waits behind one deletion is not late. */
@@ -8,14 +9,22 @@ export async function hasPayloadsBefore(store: Store, before: number): Promise<b
 }
 
 /** Resolves to the number of groups that lost their payloads. */
-export async function deletePayloads(store: Store, before: number, signal: AbortSignal): Promise<number> {
+export async function deletePayloads(
+  store: Store,
+  before: number,
+  signal: AbortSignal,
+  onProgress?: (groups: number) => void,
+): Promise<number> {
   let groups = 0;
   let ids = await oldPayloads(store, before, 0);
   while (ids.length > 0 && !signal.aborted) {
     await store.db.deleteFrom('ledger_payloads').where('id', 'in', ids).execute();
     groups += ids.length;
+    onProgress?.(groups);
     ids = await oldPayloads(store, before, Math.max(...ids));
   }
+  // The write-ahead log still holds the pages as they were.
+  if (store.engine === 'sqlite') await sql`pragma wal_checkpoint(truncate)`.execute(store.db);
   return groups;
 }
 

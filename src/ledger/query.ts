@@ -61,9 +61,7 @@ export async function findInvocation(store: Store, view: View, id: string): Prom
     }
     if (!sees(view, claims)) return children;
     const stored = payloads?.[index];
-    // An output that was withheld from the caller must not reach it here, not even as the input of a hook.
-    const sent = claims.parent === undefined ? { input: stored?.input } : {};
-    const shown = audits(view, claims) || delivered(claims, calls) ? stored : sent;
+    const shown = audits(view, claims) ? stored : exchanged(claims, stored);
     return [
       { claims, receipt: group.receipt(index), ...shown, pruned: !payloads && storedBytes(claims) > 0, children },
     ];
@@ -96,12 +94,13 @@ function callsOf(group: Group): Found[] {
   return group.lines.map((line, index) => ({ claims: JSON.parse(line) as Claims, group, index }));
 }
 
-/** Whether the call and all its ancestors succeeded. */
-function delivered(claims: Claims, calls: readonly Found[]): boolean {
-  if (!['ok', 'replayed', 'dry_run'].includes(claims.outcome)) return false;
-  if (claims.parent === undefined) return true;
-  const parent = calls.find((call) => call.claims.id === claims.parent);
-  return parent !== undefined && delivered(parent.claims, calls);
+/**
+ * What the caller itself sent and was answered. Notes and child calls can hold an output that was withheld from it, even
+ * when the call succeeded: a hook is sent the output that it then rejects, before a fallback answers.
+ */
+function exchanged({ parent, outcome }: Claims, { input, output }: StoredPayloads = {}): StoredPayloads {
+  if (parent !== undefined) return {};
+  return outcome === 'ok' ? { input, output } : { input };
 }
 
 function byId(a: Found, b: Found): number {

@@ -34,6 +34,8 @@ export interface Head {
 export interface PayloadClaim {
   readonly sha256: string;
   readonly salted?: true;
+  /** Random bytes were put before the payload, which the digests and the size include. */
+  readonly blinded?: true;
   /** The digest of the redacted copy, if that is what was stored. */
   readonly redacted?: string;
   /** How many bytes were stored. Absent if none were kept. */
@@ -185,8 +187,9 @@ async function verifyPayload(
   if (claim.salted && !salt) {
     throw new ReceiptError(part, `the ${part} holds a secret, so only the caller's own receipt can check it`);
   }
-  const digest = await sha256(claim.salted && salt ? decode(salt) : [], bytes);
-  if (encode(digest) !== claim.sha256) throw new ReceiptError(part, `the ${part} is not the one that was signed`);
+  if (encode(await sha256(claim.salted && salt ? decode(salt) : [], bytes)) === claim.sha256) return;
+  const hint = claim.blinded ? ': it was withheld from the caller, so only the stored copy can be checked' : '';
+  throw new ReceiptError(part, `the ${part} is not the one that was signed${hint}`);
 }
 
 async function sha256(...parts: ArrayLike<number>[]): Promise<Bytes> {

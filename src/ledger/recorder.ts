@@ -2,7 +2,7 @@ import type { Logger } from 'pino';
 import { type Executed, Problem } from '../api/problem.ts';
 import { Backlog } from './backlog.ts';
 import type { Chain } from './chain.ts';
-import { type Draft, draftCall, draftEvent } from './draft.ts';
+import { type Draft, draftCall, draftEvent, withholds } from './draft.ts';
 import type { Counts } from './events.ts';
 import { draftIntent } from './intents.ts';
 import type { CallRecord, Outcome, Recorder } from './record.ts';
@@ -47,8 +47,9 @@ export class CallRecorder implements Recorder {
 
   commit(call: CallRecord, descendants: readonly CallRecord[]): Promise<string> {
     return new Promise((resolve, reject) => {
-      const drafts = [this.#draft(call)];
-      for (const descendant of descendants) drafts.push(this.#draft(descendant));
+      const withheld = withholds(call, descendants);
+      const drafts = [this.#draft(call, withheld)];
+      for (const descendant of descendants) drafts.push(this.#draft(descendant, withheld));
       const refuse = (): void => reject(unavailable(call.executed));
       this.writer.add({
         drafts,
@@ -82,9 +83,9 @@ export class CallRecorder implements Recorder {
     this.#counted = undefined;
   }
 
-  #draft(call: CallRecord): Draft {
+  #draft(call: CallRecord, withheld: boolean): Draft {
     const intended = this.#intended.size > 0 && this.#intended.delete(call.id);
-    return draftCall(call, this.#digestsOnly, intended ? call.id : undefined);
+    return draftCall(call, this.#digestsOnly, withheld, intended ? call.id : undefined);
   }
 
   #catchUp(): void {

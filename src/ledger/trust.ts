@@ -1,11 +1,14 @@
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
-import { type Head, type Jwks, parseHead, SIGNING_CONTEXT, type SignedHead } from './receipt.ts';
+import { LRUCache } from 'lru-cache';
+import { leafOf, nodeOf } from './merkle.ts';
+import { type Head, type Jwks, parseHead, parseReceipt, SIGNING_CONTEXT, type SignedHead, stepsOf } from './receipt.ts';
 
 /** Checks heads without WebCrypto's round trip for each, which a log of millions cannot afford. */
 export class Trust {
   /** The ids of the keys that have vouched for something. */
   readonly used = new Set<string>();
   readonly #keys: ReadonlyMap<string, KeyObject>;
+  readonly #heads = new LRUCache<string, Head>({ max: 256 });
 
   constructor(jwks: Jwks) {
     const usable = jwks.keys.filter((jwk) => jwk.crv === 'Ed25519');
@@ -24,5 +27,19 @@ export class Trust {
     }
     this.used.add(head.key);
     return head;
+  }
+
+  /** Returns the claims that a receipt proves, or throws. */
+  claimsOf(text: string): string {
+    const receipt = parseReceipt(text);
+    const key = receipt.head + receipt.signature;
+    const head = this.#heads.get(key) ?? this.verify(receipt);
+    this.#heads.set(key, head);
+    const root = stepsOf(receipt, head).reduce(
+      (node, { sibling, onLeft }) => (onLeft ? nodeOf(sibling, node) : nodeOf(node, sibling)),
+      leafOf(receipt.claims),
+    );
+    if (root !== head.root) throw new Error('the claims are not those that were signed');
+    return receipt.claims;
   }
 }

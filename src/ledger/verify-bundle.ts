@@ -1,11 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { LRUCache } from 'lru-cache';
 import { messageOf } from '../api/problem.ts';
 import { BUNDLE_FORMAT, type BundleLine } from './export.ts';
 import { Findings } from './findings.ts';
 import { alteredPart, PARTS, type StoredPayloads } from './group.ts';
-import { digestOf, leafOf, nodeOf } from './merkle.ts';
-import { type Claims, type Head, type Jwks, parseReceipt, stepsOf } from './receipt.ts';
+import { digestOf } from './merkle.ts';
+import type { Claims, Jwks } from './receipt.ts';
 import { Trust } from './trust.ts';
 
 type Line<Type> = Extract<BundleLine, { type: Type }>;
@@ -33,7 +32,9 @@ export async function verifyBundle(
 
 function readHeader(text: string): Line<'bundle'> {
   // `trim` also drops a byte order mark.
-  if (!text.trim().startsWith('{"type":"bundle"')) throw new Error('this is not a bundle from skillgate audit export');
+  if (!text.trim().startsWith('{"type":"bundle"')) {
+    throw new Error('this is not a bundle: make one with skillgate audit export --format bundle');
+  }
   const header = JSON.parse(text.trim()) as Line<'bundle'>;
   if (header.format === BUNDLE_FORMAT) return header;
   throw new Error(`the bundle has format ${header.format} and this Skillgate reads format ${BUNDLE_FORMAT}`);
@@ -43,7 +44,6 @@ class BundleReader {
   readonly #trust: Trust;
   readonly #findings = new Findings();
   readonly #contracts = new Set<string>();
-  readonly #heads = new LRUCache<string, Head>({ max: 256 });
   /** The claims of the receipts whose records have yet to come. */
   readonly #awaited: Set<string>;
   #previousId: string | undefined;
@@ -51,7 +51,7 @@ class BundleReader {
 
   constructor(trust: Trust, receipts: readonly string[]) {
     this.#trust = trust;
-    this.#awaited = new Set(receipts.map((receipt) => this.#verify(receipt)));
+    this.#awaited = new Set(receipts.map((receipt) => trust.claimsOf(receipt)));
   }
 
   read(text: string, number: number): void {
@@ -87,7 +87,7 @@ class BundleReader {
 
   #record(line: Line<'record'>): void {
     this.#findings.calls++;
-    const signed = this.#verify(line.receipt);
+    const signed = this.#trust.claimsOf(line.receipt);
     this.#awaited.delete(signed);
     const claims = JSON.parse(signed) as Claims;
     if (!isDeepStrictEqual(claims, line.claims)) throw new Error('the claims differ from those in the receipt');
@@ -102,19 +102,5 @@ class BundleReader {
     const altered = alteredPart(claims, payloads);
     if (altered) throw new Error(`the ${altered} was changed`);
     if (PARTS.some((part) => claims[part]?.stored && !payloads[part])) this.#findings.withoutPayloads++;
-  }
-
-  /** Returns the claims that the receipt proves. */
-  #verify(text: string): string {
-    const receipt = parseReceipt(text);
-    const key = receipt.head + receipt.signature;
-    const head = this.#heads.get(key) ?? this.#trust.verify(receipt);
-    this.#heads.set(key, head);
-    const root = stepsOf(receipt, head).reduce(
-      (node, { sibling, onLeft }) => (onLeft ? nodeOf(sibling, node) : nodeOf(node, sibling)),
-      leafOf(receipt.claims),
-    );
-    if (root !== head.root) throw new Error('the claims are not those that were signed');
-    return receipt.claims;
   }
 }

@@ -8,15 +8,23 @@ import { digestOf } from './merkle.ts';
 import { type Claims, type Head, type Jwks, parseCheckpoint } from './receipt.ts';
 import { indexRows } from './terms.ts';
 import { Trust } from './trust.ts';
-import { missingFromIndex, type StoredGroup, walk } from './walk.ts';
+import { groupsOnlyIndexed, missingFromIndex, type StoredGroup, walk } from './walk.ts';
 
 /** Of the groups without payloads, so many of the newest are remembered. If a prune excuses those, it excuses all. */
 const BARE_GROUPS_KEPT = 100;
 
 /** Checks a whole store in flat memory. `anchors` are receipts or checkpoints that were kept elsewhere. */
-export async function verifyStore(store: Store, jwks: Jwks, anchors: readonly string[] = []): Promise<Findings> {
+export async function verifyStore(
+  store: Store,
+  jwks: Jwks,
+  anchors: readonly string[] = [],
+  onProgress?: (calls: number) => void,
+): Promise<Findings> {
   const inspection = new Inspection(store, new Trust(jwks));
-  for await (const page of walk(store)) await inspection.page(page);
+  for await (const page of walk(store)) {
+    await inspection.page(page);
+    onProgress?.(inspection.calls);
+  }
   for (const anchor of anchors) await inspection.anchor(anchor);
   return inspection.finish();
 }
@@ -36,6 +44,10 @@ class Inspection {
     this.#trust = trust;
   }
 
+  get calls(): number {
+    return this.#findings.calls;
+  }
+
   async page(groups: readonly StoredGroup[]): Promise<void> {
     const expected: IndexRow[] = [];
     const records = new Map<number, readonly (Claims | undefined)[]>();
@@ -53,6 +65,7 @@ class Inspection {
     try {
       const signed = parseCheckpoint(text);
       const { chain, seq } = this.#trust.verify(signed);
+      if (!text.endsWith(signed.signature)) this.#trust.claimsOf(text);
       await this.#expect({ chain, seq, digest: digestOf(signed.head) }, 'a receipt or checkpoint');
     } catch (error) {
       this.#findings.add({ message: `a receipt or checkpoint is not valid: ${messageOf(error)}` });
@@ -63,6 +76,8 @@ class Inspection {
     const unexcused = (): Head[] => this.#bare.filter(({ time }) => time >= this.#prunedBefore);
     if (unexcused().length > 0) await this.#readLatePrunes();
     for (const head of unexcused()) this.#fault(head, 'its payloads were removed, and no prune accounts for that');
+    for (const id of await groupsOnlyIndexed(this.#store))
+      this.#fault(positionOf(id), 'it is gone, though the index names it');
     this.#findings.keys = [...this.#trust.used];
     return this.#findings;
   }

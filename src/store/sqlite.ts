@@ -50,7 +50,8 @@ class Connection implements DatabaseConnection {
   }
 
   executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
-    const thread = this.#release ? this.#threads.writer : SelectQueryNode.is(query) && this.#threads.reader;
+    const reads = SelectQueryNode.is(query) || sql.startsWith('select ');
+    const thread = this.#release ? this.#threads.writer : reads && this.#threads.reader;
     const request = { sql, parameters };
     return (thread ? thread.send(request) : this.#threads.write(request)) as Promise<QueryResult<Row>>;
   }

@@ -9,6 +9,8 @@ import type { Tables } from './tables.ts';
 
 export const SQLITE_FILE = 'skillgate.db';
 
+const LEDGER_MIGRATION = '0001-ledger';
+
 export interface StoreOptions {
   /** Where SQLite keeps its file. Unused when there is a `databaseUrl`. */
   readonly dataDir: string;
@@ -27,10 +29,10 @@ export async function openStore(options: StoreOptions): Promise<Store> {
   const setup = await connect(options, true);
   try {
     const pending = await pendingMigrations(setup.db, setup.engine);
-    if (pending.length > 0 && options.existing) {
-      throw new Error(`the store lacks ${pending.join(', ')}: start this version's gateway on it first`);
-    }
-    if (pending.length > 0) options.log.info({ applied: await migrate(setup.db, setup.engine) }, 'migrated the store');
+    // An older store stays readable as it is: evidence must not have to change in order to be checked.
+    if (options.existing && pending.includes(LEDGER_MIGRATION)) throw new Error('no gateway has used this database');
+    if (!options.existing && pending.length > 0)
+      options.log.info({ applied: await migrate(setup.db, setup.engine) }, 'migrated the store');
   } catch (error) {
     await setup.close();
     throw error;
@@ -50,7 +52,8 @@ async function connect(options: StoreOptions, patient: boolean): Promise<Store> 
 async function sqliteFile({ dataDir, existing }: StoreOptions): Promise<string> {
   const file = join(dataDir, SQLITE_FILE);
   if (existsSync(file)) return file;
-  if (existing) throw new Error(`there is no store at ${file}`);
+  if (existing)
+    throw new Error(`there is no ${SQLITE_FILE} in it: give the gateway's --data, or set SKILLGATE_DATABASE_URL`);
   // SQLite would make the file readable by all. Its side files take the mode of this one.
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   await appendFile(file, '', { mode: 0o600 });

@@ -16,11 +16,14 @@ export async function readJwks(file: string): Promise<Jwks> {
   }
 }
 
+export async function* linesOf(file: string): AsyncGenerator<string> {
+  yield* (await open(file)).readLines();
+}
+
 /** The receipts and checkpoints in a file, be they alone, in saved headers, in JSON or in a gateway's log. */
 export async function readTokens(file: string): Promise<string[]> {
   const tokens = new Set<string>();
-  for await (const line of (await open(file)).readLines())
-    for (const token of line.match(TOKEN) ?? []) tokens.add(token);
+  for await (const line of linesOf(file)) for (const token of line.match(TOKEN) ?? []) tokens.add(token);
   if (tokens.size === 0) throw new Error(`${file} holds no receipt or checkpoint`);
   return [...tokens];
 }

@@ -1,7 +1,7 @@
 import { readKeyFiles, writeKeyFiles } from '../../ledger/key-folder.ts';
 import { type KeyFiles, Keyring, rotateKeyFiles } from '../../ledger/keyring.ts';
 import { type Secret, secretValues, TYPES } from '../../kube/objects.ts';
-import type { StoreFlags } from './store.ts';
+import { dataDirOf, type StoreFlags } from './store.ts';
 
 export interface KeyFlags extends StoreFlags {
   readonly namespace?: string;
@@ -24,8 +24,9 @@ export function rotateKey(flags: KeyFlags): Promise<void> {
 
 /** Finds the signing keys in the cluster, with the user's own credentials, or else in the data folder. */
 export async function withKeys<T>(flags: KeyFlags, work: (holder: KeyHolder) => Promise<T>): Promise<T> {
-  const { data, namespace, signingSecret } = flags;
+  const { namespace, signingSecret } = flags;
   if (namespace === undefined) {
+    const data = dataDirOf(flags);
     const files = readKeyFiles(data);
     if (Object.keys(files).length === 0)
       throw new Error(`${data} holds no signing key: for a cluster, give --namespace`);

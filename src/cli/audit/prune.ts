@@ -2,6 +2,7 @@ import { Keyring } from '../../ledger/keyring.ts';
 import { openLedger } from '../../ledger/ledger.ts';
 import { rememberedKeys } from '../../ledger/query.ts';
 import { type KeyFlags, withKeys } from './keys.ts';
+import { withProgress } from './progress.ts';
 import { log, withStore } from './store.ts';
 
 /** The prune is itself a signed record, which is how verification tells it from tampering. */
@@ -13,7 +14,9 @@ export function prune(flags: KeyFlags & { readonly before: number }): Promise<vo
       throw new Error('none of these keys has signed in this store: check --data or --namespace');
     }
     const ledger = await openLedger({ store, keyring, log });
-    const groups = await ledger.prune(flags.before).finally(() => ledger.close());
+    const groups = await withProgress('Pruning', 'groups', (report) => ledger.prune(flags.before, report)).finally(() =>
+      ledger.close(),
+    );
     console.log(`Removed the payloads of ${groups} group(s) stored before ${new Date(flags.before).toISOString()}.`);
   });
 }

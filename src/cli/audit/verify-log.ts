@@ -1,9 +1,10 @@
-import { open } from 'node:fs/promises';
+import { statSync } from 'node:fs';
 import type { Fault, Findings } from '../../ledger/findings.ts';
 import { rememberedKeys } from '../../ledger/query.ts';
 import { verifyBundle } from '../../ledger/verify-bundle.ts';
 import { verifyStore } from '../../ledger/verify-store.ts';
-import { readJwks, readTokens } from './files.ts';
+import { linesOf, readJwks, readTokens } from './files.ts';
+import { counted, withProgress } from './progress.ts';
 import { type StoreFlags, withStore } from './store.ts';
 
 export interface VerifyLogFlags extends StoreFlags {
@@ -16,11 +17,16 @@ export interface VerifyLogFlags extends StoreFlags {
 export async function verifyLog(bundle: string | undefined, flags: VerifyLogFlags): Promise<void> {
   const { receipt = [], checkpoint = [] } = flags;
   if (bundle && checkpoint.length > 0) throw new Error('a bundle holds no chains, so --checkpoint needs a store');
+  if (bundle && statSync(bundle).isDirectory())
+    throw new Error(`${bundle} is a folder: for a store, give --data ${bundle}`);
+  if (bundle && flags.data !== undefined) throw new Error('give a bundle or --data, not both');
   const jwks = flags.jwks === undefined ? undefined : await readJwks(flags.jwks);
   const anchors = (await Promise.all([...receipt, ...checkpoint].map(readTokens))).flat();
-  const findings = bundle
-    ? await verifyBundle((await open(bundle)).readLines(), jwks, anchors)
-    : await withStore(flags, async (store) => verifyStore(store, jwks ?? (await rememberedKeys(store)), anchors));
+  const findings = await withProgress('Verifying', bundle ? 'lines' : 'records', (report) =>
+    bundle
+      ? verifyBundle(counted(linesOf(bundle), report), jwks, anchors)
+      : withStore(flags, async (store) => verifyStore(store, jwks ?? (await rememberedKeys(store)), anchors, report)),
+  );
 
   const valid = findings.faultCount === 0;
   const keysFrom = flags.jwks ?? (bundle ? 'the bundle itself' : 'the store itself');
@@ -35,11 +41,11 @@ export async function verifyLog(bundle: string | undefined, flags: VerifyLogFlag
   else if (!bundle) console.log('The newest records could have been cut off unseen: give --checkpoint or --receipt.');
 }
 
-function summary({ calls, counted, withoutPayloads, faultCount }: Findings): string {
+function summary({ calls, counted: refusals, withoutPayloads, faultCount }: Findings): string {
   const verdict = faultCount === 0 ? 'Verified' : `FAILED with ${faultCount} fault(s)`;
   const parts = [`${calls} record(s)`];
   if (withoutPayloads > 0) parts.push(`${withoutPayloads} of them without their payloads`);
-  if (counted > 0) parts.push(`and ${counted} refusal(s) that were only counted`);
+  if (refusals > 0) parts.push(`and ${refusals} refusal(s) that were only counted`);
   return `${verdict}: ${parts.join(', ')}.`;
 }
 

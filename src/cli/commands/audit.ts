@@ -27,7 +27,7 @@ export function addAuditCommands(program: Command): void {
     audit
       .command(name)
       .description(description)
-      .option('--data <dir>', "the gateway's data folder, unless SKILLGATE_DATABASE_URL is set", '.skillgate');
+      .option('--data <dir>', "the gateway's data folder, unless SKILLGATE_DATABASE_URL is set (default: .skillgate)");
   const withKeys = (command: Command): Command =>
     command
       .option(
@@ -82,7 +82,7 @@ export function addAuditCommands(program: Command): void {
     .action(async (flags: StoreFlags & { out: string }) => (await import('../audit/backup.ts')).backup(flags));
 
   withKeys(audit.command('rotate-key').description('Sign with a new key from now on; old receipts keep verifying'))
-    .option('--data <dir>', "the gateway's data folder", '.skillgate')
+    .option('--data <dir>', "the gateway's data folder (default: .skillgate)")
     .action(async (flags: KeyFlags) => (await import('../audit/keys.ts')).rotateKey(flags));
 }
 
