@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const SUITES_WITH_NEEDS = ['test/cluster/**', 'test/e2e/**', 'test/outside/**'];
+const SUITES_WITH_NEEDS = ['test/browser/**', 'test/cluster/**', 'test/e2e/**', 'test/outside/**'];
 
 export default defineConfig({
   test: {
@@ -22,6 +22,15 @@ export default defineConfig({
           fileParallelism: false,
           testTimeout: 60_000,
           hookTimeout: 120_000,
+        },
+      },
+      {
+        test: {
+          name: 'browser',
+          include: ['test/browser/**/*.test.ts'],
+          testTimeout: 60_000,
+          hookTimeout: 60_000,
+          expect: { poll: { timeout: 15_000 } },
         },
       },
       { test: { name: 'outside', include: ['test/outside/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },

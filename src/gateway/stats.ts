@@ -18,7 +18,7 @@ export function statsRoutes(services: Services): Router {
       .some(({ patterns }) => patterns.some((pattern) => matchesPattern(pattern, id)));
     if (!audits) authorizer.permit(caller, skill);
     if (hidden.includes(namespace)) {
-      throw new Problem('unauthenticated', `the records of ${id} are shown only to signed requests`);
+      throw new Problem('forbidden', `the records of ${id} are shown only to signed requests`);
     }
     response.json(await measureSkill(store, id, namespace));
   });
