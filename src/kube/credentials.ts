@@ -9,6 +9,8 @@ export interface Credentials {
   readonly headers: Readonly<Record<string, string>>;
   readonly tls: Pick<RequestOptions, 'ca' | 'cert' | 'key' | 'rejectUnauthorized' | 'servername'>;
   readonly proxyUrl?: string;
+  /** The namespace of a kubeconfig's current context. */
+  readonly namespace?: string;
 }
 
 /** Reads its files afresh on every call, since tokens and certificates rotate. */
@@ -55,6 +57,7 @@ export function kubeconfigCredentials(paths: string): CredentialSource {
       headers: headers as Record<string, string>,
       tls: { ca, cert, key, rejectUnauthorized, servername },
       proxyUrl: cluster.proxyUrl,
+      namespace: config.getContextObject(config.currentContext)?.namespace,
     };
   };
 }
