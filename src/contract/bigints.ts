@@ -32,7 +32,7 @@ function holdsEveryDigit(value: number, source: string): boolean {
   return digits === significantDigits(String(value)) || digits === significantDigits(value.toPrecision(digits.length));
 }
 
-function significantDigits(number: string): string {
+export function significantDigits(number: string): string {
   return /[1-9](?:\d*[1-9])?/.exec(number.replace(/\.|e.*/gi, ''))?.[0] ?? '';
 }
 

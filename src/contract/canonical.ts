@@ -12,6 +12,11 @@ export function identityOf(value: Json): string {
   return write(value, (number) => decimalOf(number).toString());
 }
 
+export function hasDuplicates(items: readonly Json[]): boolean {
+  const isPlain = items.every((item) => typeof item !== 'object');
+  return new Set<Json>(isPlain ? items : items.map(identityOf)).size < items.length;
+}
+
 function write(value: unknown, spell: (number: ExactNumber) => string): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
   if (Array.isArray(value)) return `[${value.map((item) => write(item, spell)).join(',')}]`;

@@ -13,6 +13,7 @@ import {
   type SchemaNode,
   type TypeName,
 } from './schema-node.ts';
+import { addedRules } from './schema-rules.ts';
 import { ALL_TYPES, listedValues, ownTypes, typeNameOf } from './schema-shapes.ts';
 import { quoteAll } from './wording.ts';
 
@@ -107,7 +108,8 @@ class Comparison {
 
   #compareOfType(before: Parts, after: Parts, type: TypeName): string[] {
     spend(100 * (before.length + after.length));
-    const limits = this.#side === 'input' ? tightenedLimits(before, after, type) : [];
+    const limits =
+      this.#side === 'input' ? [...tightenedLimits(before, after, type), ...addedRules(before, after, type)] : [];
     const changes = limits.map((limit) => ` is narrowed by ${limit}`);
     if (type === 'object') changes.push(...this.#compareRequired(before, after), ...this.#compareFields(before, after));
     if (type !== 'array') return changes;

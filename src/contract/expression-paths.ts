@@ -2,7 +2,7 @@ import type { Json } from '../api/json.ts';
 import { spend } from './budget.ts';
 import { select } from './expression-operators.ts';
 import type { Selector } from './expression-syntax.ts';
-import { memberOf, type Step } from './values.ts';
+import { lengthOf, memberOf, type Step } from './values.ts';
 
 type Path = readonly (Step | Selector)[];
 
@@ -38,11 +38,8 @@ function isDescent(step: Step | Selector | undefined): boolean {
 function read(value: Json | undefined, step: Step): Json | undefined {
   if (step !== 'length') return memberOf(value, step);
   if (typeof value !== 'string') return Array.isArray(value) ? value.length : memberOf(value, step);
-  // Characters, as a schema's maxLength counts them.
   spend(value.length);
-  let length = 0;
-  for (let at = 0; at < value.length; at += value.codePointAt(at)! > 0xffff ? 2 : 1) length++;
-  return length;
+  return lengthOf(value);
 }
 
 /** Every selected value must have the next step. Only `..`, which is a search, may pass over those that lack it. */

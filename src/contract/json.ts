@@ -16,7 +16,7 @@ interface Survey {
 }
 
 const DEFAULT_DEPTH = 100;
-/** A decimal this short, with no exponent, always survives a double. */
+/** A decimal this short, with an exponent of two digits at most, always survives a double. */
 const SAFE_LENGTH = 15;
 const utf8 = new TextDecoder('utf-8', { fatal: true });
 
@@ -87,14 +87,14 @@ const NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?$/;
 /** Returns the offset after the number. A malformed one is left for the parser to refuse. */
 function scanNumber(text: string, start: number, survey: Survey): number {
   let end = start + 1;
-  let hasExponent = false;
+  let exponentAt = 0;
   for (; end < text.length; end++) {
     const code = text.charCodeAt(end);
     if (isDigit(code) || code === 0x2e /* . */) continue;
     if (code !== 0x65 /* e */ && code !== 0x45 /* E */ && code !== 0x2b /* + */ && code !== 0x2d /* - */) break;
-    hasExponent = true;
+    exponentAt = end;
   }
-  if (!hasExponent && end - start <= SAFE_LENGTH) return end;
+  if (end - start <= SAFE_LENGTH && (exponentAt === 0 || end - exponentAt <= 3)) return end;
   const digits = text.slice(start, end);
   if (!NUMBER.test(digits)) return end;
   const number = numberOf(digits);

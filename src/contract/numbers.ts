@@ -1,5 +1,6 @@
 import { Decimal } from 'decimal.js';
 import { type ExactNumber, exactNumber, isExactNumber } from '../api/json.ts';
+import { significantDigits } from './bigints.ts';
 
 export type Numeric = number | ExactNumber;
 
@@ -16,10 +17,11 @@ export function numberOf(digits: string): Numeric | undefined {
   if (digits.length > MAX_DIGITS) return undefined;
   const double = Number(digits);
   if (!Number.isFinite(double)) return undefined;
-  if (PLAIN_INTEGER.test(digits)) return Number.isSafeInteger(double) ? double : exactNumber(digits);
-  if (String(double) === digits) return double;
+  if (Math.abs(double) > Number.MAX_SAFE_INTEGER && PLAIN_INTEGER.test(digits)) return exactNumber(digits);
+  const shortest = String(double);
+  if (shortest === digits) return double;
   if (Math.abs(Number(EXPONENT.exec(digits)?.[1] ?? 0)) > MAX_DIGITS) return undefined;
-  return new Exact(digits).eq(double) ? double : exactNumber(digits);
+  return significantDigits(digits) === significantDigits(shortest) ? double : exactNumber(digits);
 }
 
 export function isNumeric(value: unknown): value is Numeric {
@@ -48,9 +50,27 @@ export function doubleOf(value: Numeric): number {
 }
 
 export function isInteger(value: Numeric): boolean {
-  return typeof value === 'number' ? Number.isInteger(value) : decimalOf(value).isInteger();
+  if (typeof value === 'number') return Number.isInteger(value);
+  return PLAIN_INTEGER.test(value.rawJSON) || decimalOf(value).isInteger();
 }
 
 export function isMultipleOf(value: Numeric, unit: Numeric): boolean {
   return decimalOf(value).mod(decimalOf(unit)).isZero();
+}
+
+/** Settles `isMultipleOf` without decimals where both numbers are short, as prices are. Otherwise it gives undefined. */
+export function quickMultipleOf(unit: Numeric): (value: Numeric) => boolean | undefined {
+  const places = decimalOf(unit).decimalPlaces();
+  const scale = Number(`1e${places}`);
+  // Up to 15 digits, two decimals are equal exactly when their doubles are.
+  const scaled = (value: Numeric): number => {
+    if (typeof value !== 'number' || places > 15) return Number.NaN;
+    const whole = Math.round(value * scale);
+    return Math.abs(whole) < 1e15 && whole / scale === value ? whole : Number.NaN;
+  };
+  const divisor = scaled(unit);
+  return (value) => {
+    const remainder = scaled(value) % divisor;
+    return Number.isNaN(remainder) ? undefined : remainder === 0;
+  };
 }

@@ -2,7 +2,7 @@ import { isJsonObject, type Json, type JsonObject } from '../api/json.ts';
 import { spend } from './budget.ts';
 import { childrenAt, childrenOf, conjunctsOf, leadingTo, reach, type SchemaNode, subschemasOf } from './schema-node.ts';
 import { certainFor } from './schema-shapes.ts';
-import { mapNumbers, sizeOf } from './values.ts';
+import { mapNumbers, setMember, sizeOf } from './values.ts';
 
 /** What to do with an object or a list that one node describes. */
 interface Plan {
@@ -87,10 +87,4 @@ export class Defaults {
     this.#plans[type].set(node, plan);
     return plan;
   }
-}
-
-function setMember(object: JsonObject, key: string, value: Json): void {
-  if (key === '__proto__')
-    Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
-  else object[key] = value;
 }

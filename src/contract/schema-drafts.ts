@@ -2,7 +2,7 @@ import { Ajv } from 'ajv';
 import { Ajv2019 } from 'ajv/dist/2019.js';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import type { Json, JsonObject } from '../api/json.ts';
-import { identityOf } from './canonical.ts';
+import { hasDuplicates } from './canonical.ts';
 import { documentOf } from './json.ts';
 import { doubleOf } from './numbers.ts';
 import { SchemaError } from './schema-node.ts';
@@ -60,10 +60,6 @@ export function draftOf(
     `$schema ${quote($schema)} is not supported: use draft-07, 2019-09 or 2020-12`,
     `${pointer}/$schema`,
   );
-}
-
-export function hasDuplicates(items: readonly Json[]): boolean {
-  return new Set(items.map(identityOf)).size < items.length;
 }
 
 function draft(name: Draft['name'], Checker: typeof Ajv, vocabularies: Vocabulary[]): Draft {

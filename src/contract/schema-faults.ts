@@ -31,7 +31,7 @@ const MESSAGES: Readonly<Record<string, (error: ErrorObject) => string>> = {
   uniqueItems: () => 'must not hold the same item twice',
   required: () => 'is required',
   dependentRequired: ({ params }) => `is required when ${quote(params.property)} is present`,
-  contains: ({ params: { minContains, maxContains } }) =>
+  contains: ({ parentSchema: { minContains = 1, maxContains } = {} }) =>
     `must have at least ${minContains}${maxContains === undefined ? '' : ` and at most ${maxContains}`} of its items match "contains"`,
   anyOf: () => 'must match one of the alternatives in "anyOf"',
   oneOf: ({ params }) =>

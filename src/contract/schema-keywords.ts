@@ -1,12 +1,11 @@
 import { isJsonObject, type Json } from '../api/json.ts';
 import { spend } from './budget.ts';
-import { identityOf } from './canonical.ts';
-import { compareNumbers, digitsOf, isMultipleOf, isNumeric, type Numeric } from './numbers.ts';
+import { hasDuplicates, identityOf } from './canonical.ts';
+import { compareNumbers, digitsOf, isMultipleOf, isNumeric, type Numeric, quickMultipleOf } from './numbers.ts';
 import { compilePattern } from './pattern.ts';
-import { hasDuplicates } from './schema-drafts.ts';
 import { NUMBER_FORMATS, STRING_FORMATS } from './schema-formats.ts';
 import { childrenAt, conjunctsOf, type SchemaNode } from './schema-node.ts';
-import { sizeOf, type Step } from './values.ts';
+import { lengthOf, sizeOf, type Step } from './values.ts';
 
 /** What a keyword may ask of the validation that it is part of. */
 export interface Run {
@@ -26,22 +25,40 @@ export const KEYWORDS: Readonly<Record<string, Keyword>> = {
   maximum: bound('maximum', (sign) => sign <= 0),
   exclusiveMinimum: bound('exclusiveMinimum', (sign) => sign > 0),
   exclusiveMaximum: bound('exclusiveMaximum', (sign) => sign < 0),
-  multipleOf:
-    ({ multipleOf: unit }, run) =>
-    (data) => {
-      if (typeof data !== 'number') return true;
-      const value = run.real(data) as Numeric;
-      if (Number.isSafeInteger(value) && Number.isSafeInteger(unit)) return (value as number) % (unit as number) === 0;
+  multipleOf: ({ multipleOf: unit }, run) => {
+    const quickly = quickMultipleOf(unit!);
+    const exactly = (value: Numeric): boolean => {
       const digits = digitsOf(value) + digitsOf(unit!);
       spend(DECIMAL_STEPS * (digits.length > 40 || /e/i.test(digits) ? 30 : 1));
       return isMultipleOf(value, unit!);
+    };
+    return (data) => {
+      if (typeof data !== 'number') return true;
+      const value = run.real(data) as Numeric;
+      return quickly(value) ?? exactly(value);
+    };
+  },
+  minLength: (node) => (data) => typeof data !== 'string' || isAtLeast(node.minLength!, data),
+  maxLength: (node) => (data) => typeof data !== 'string' || !isAtLeast(node.maxLength! + 1, data),
+  contains:
+    ({ contains, minContains = 1, maxContains = Infinity }, run) =>
+    (data) => {
+      if (!Array.isArray(data)) return true;
+      let found = 0;
+      for (const item of data) {
+        if (found >= minContains && maxContains === Infinity) break;
+        spend(10);
+        if (run.accepts(contains!, item)) found++;
+      }
+      return found >= minContains && found <= maxContains;
     },
   enum: (node, run) => oneOf(node.enum!, run),
   const: (node, run) => oneOf([node.const as Json], run),
-  uniqueItems: (node) => (data) => {
+  uniqueItems: (node, run) => (data) => {
     if (!node.uniqueItems || !Array.isArray(data)) return true;
-    spend(IDENTITY_STEPS * sizeOf(data));
-    return !hasDuplicates(data);
+    const items = run.real(data) as Json[];
+    spend(IDENTITY_STEPS * sizeOf(items) + 15 * items.length);
+    return !hasDuplicates(items);
   },
   pattern: (node) => {
     const matcher = compilePattern(node.pattern!);
@@ -73,14 +90,23 @@ function bound(keyword: keyof SchemaNode, holds: (sign: number) => boolean): Key
   };
 }
 
+/** A character takes one code unit or two, so most texts need no counting. */
+function isAtLeast(characters: number, text: string): boolean {
+  if (text.length < characters || text.length >= 2 * characters) return text.length >= characters;
+  spend(text.length >> 1);
+  return lengthOf(text) >= characters;
+}
+
 function oneOf(allowed: readonly Json[], run: Run): (data: Json) => boolean {
   const texts = new Set(allowed.filter((value) => typeof value === 'string'));
   const others = new Set(allowed.filter((value) => typeof value !== 'string').map(identityOf));
+  const doubles = new Set(allowed.filter((value) => typeof value === 'number'));
   const allowsContainers = allowed.some((value) => typeof value === 'object' && value !== null && !isNumeric(value));
   return (data) => {
     if (typeof data === 'string') return texts.has(data);
     if (typeof data === 'object' && data !== null && !allowsContainers) return false;
     const value = run.real(data);
+    if (typeof value === 'number' && doubles.has(value)) return true;
     spend(IDENTITY_STEPS * sizeOf(value));
     return others.has(identityOf(value));
   };

@@ -1,7 +1,7 @@
 import type { Json, JsonObject } from '../api/json.ts';
 import { messageOf } from '../api/problem.ts';
 import { doubleOf, isNumeric } from './numbers.ts';
-import { compilePattern } from './pattern.ts';
+import { compilePattern, type Pattern } from './pattern.ts';
 import { KEPT_BESIDE_REF, type Place, SchemaIndex } from './schema-index.ts';
 import {
   branchesOf,
@@ -31,6 +31,7 @@ type DynamicScope = ReadonlyMap<string, Place>;
 
 const MAX_NODES = 5000;
 const MAX_DEPTH = 200;
+const MAX_PATTERN_WEIGHT = 50_000;
 const REFERENCES = ['$ref', '$dynamicRef', '$recursiveRef'];
 const COUNT = /^(?:min|max)[A-Z]/;
 
@@ -53,6 +54,8 @@ class Linker {
   readonly #index: SchemaIndex;
   readonly #pointers = new Map<SchemaNode, string>();
   readonly #targets = new Map<string, { number: number; node: SchemaNode; place: Place; scope: DynamicScope }>();
+  readonly #patterns = new Set<Pattern>();
+  #patternWeight = 0;
 
   constructor(index: SchemaIndex) {
     this.#index = index;
@@ -90,7 +93,7 @@ class Linker {
       node.allOf = [...(node.allOf ?? []), { not: { type: ['array'], not: counted } }];
       for (const keyword of ['contains', 'minContains', 'maxContains']) delete fields[keyword];
     }
-    compilePatterns(node, pointer);
+    compilePatterns(node, (source, keyword) => this.#compilePattern(source, pointerTo(pointer, keyword)));
     this.#linkReferences(node, place, schema, scope);
     return node;
   }
@@ -122,6 +125,19 @@ class Linker {
       if (node.$ref) node.allOf = [...(node.allOf ?? []), link];
       else Object.assign(node, link);
     }
+  }
+
+  #compilePattern(source: string, pointer: string): Pattern {
+    let pattern: Pattern;
+    try {
+      pattern = compilePattern(source);
+    } catch (error) {
+      throw new SchemaError(`The pattern ${quote(source)} cannot be enforced: ${messageOf(error)}`, pointer);
+    }
+    if (!this.#patterns.has(pattern)) this.#patternWeight += pattern.weight;
+    this.#patterns.add(pattern);
+    if (this.#patternWeight <= MAX_PATTERN_WEIGHT) return pattern;
+    throw new SchemaError('The patterns repeat too much in all; state long lengths with maxLength', pointer);
   }
 
   #refuseLoops(node: SchemaNode, finished: Map<SchemaNode, boolean>, depth: number): void {
@@ -161,15 +177,7 @@ function modernise(node: OlderNode, schema: JsonObject): void {
   if (node.additionalProperties?.[NOTHING]) node.additionalProperties[NOTHING] = Object.keys(node.properties ?? {});
 }
 
-function compilePatterns(node: SchemaNode, pointer: string): void {
-  const compile = (source: string, keyword: string): Matcher => {
-    try {
-      return compilePattern(source);
-    } catch (error) {
-      const message = `${keyword} ${quote(source)} cannot be enforced in linear time: ${messageOf(error)}`;
-      throw new SchemaError(message, pointerTo(pointer, keyword));
-    }
-  };
+function compilePatterns(node: SchemaNode, compile: (source: string, keyword: string) => Matcher): void {
   if (node.pattern !== undefined) compile(node.pattern, 'pattern');
   // ajv passes over a key named __proto__ in both maps, so each is respelled as a pattern.
   const named = Object.entries(node.properties ?? {}).filter(([key]) => key === '__proto__');

@@ -46,6 +46,8 @@ export interface SchemaNode {
   maxItems?: number;
   minProperties?: number;
   maxProperties?: number;
+  minContains?: number;
+  maxContains?: number;
   uniqueItems?: boolean;
   required?: string[];
   dependentRequired?: Record<string, string[]>;

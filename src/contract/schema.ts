@@ -12,7 +12,7 @@ import { Validator } from './schema-validator.ts';
 export { SchemaError };
 
 export interface CompiledSchema {
-  /** Empty if the document is valid. */
+  /** Empty if the document is valid. Its `hasExactNumbers` need not allow for what `fillDefaults` added. */
   check(document: JsonDocument): readonly SchemaFault[];
   /** Changes `value` in place, and says whether it did. Throws a `too_large` problem if it would grow out of bounds. */
   fillDefaults(value: Json): boolean;
@@ -107,10 +107,14 @@ class Schema implements CompiledSchema {
   }
 
   #faults(validator: Validator, node: SchemaNode, value: Json, exact: boolean): readonly SchemaFault[] | undefined {
-    return withinBudget(value, () => {
-      const errors = validator.errorsIn(node, value, exact);
-      return errors ? faultsOf(errors, validator) : VALID;
-    });
+    try {
+      return withinBudget(value, () => {
+        const errors = validator.errorsIn(node, value, exact);
+        return errors ? faultsOf(errors, validator) : VALID;
+      });
+    } finally {
+      validator.forget();
+    }
   }
 
   #validator(): Validator {

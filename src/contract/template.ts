@@ -1,5 +1,5 @@
 import { isJsonObject, type Json } from '../api/json.ts';
-import { memberOf, type Step } from './values.ts';
+import { memberOf, sizeOf, type Step } from './values.ts';
 import { quote } from './wording.ts';
 
 type Scope = Record<string, Json | undefined>;
@@ -22,6 +22,8 @@ export interface Template {
 
 export class TemplateError extends Error {}
 
+/** A template can repeat a value any number of times, and its result is written out before it is measured. */
+const MAX_MEBIBYTES = 32;
 const STEP = /\.([\p{L}\p{N}_$@-]+)|\[(-?\d{1,9})\]|\['([^']*)'\]|\["([^"]*)"\]/guy;
 const INDEX = /^(?:0|[1-9]\d{0,8})$/;
 
@@ -54,14 +56,34 @@ export function compileTemplate(template: Json, names: readonly string[]): Templ
       const after = tail.slice(end + 2);
       const reference = { ...parsePath(source, names), at, whole: !head && !after && tails.length === 1 };
       references.push(reference);
-      const read: Render = (scope) => reference.path.reduce(memberOf, memberOf(scope as Json, reference.root));
+      const read: Render = (scope) => valueOf(reference, scope);
       return { read: reference.whole ? read : required(read, `{{${source}}}`), whole: reference.whole, after };
     });
     if (pieces[0]?.whole) return pieces[0].read;
     return (scope) => pieces.reduce((done, { read, after }) => done + textOf(read(scope)) + after, head);
   }
 
-  return { render: compile(template, []), references };
+  const render = compile(template, []);
+  return {
+    references,
+    render(scope) {
+      if (references.length > 1) refuseGrowth(references, scope);
+      return render(scope);
+    },
+  };
+}
+
+function valueOf({ root, path }: TemplateReference, scope: Scope): Json | undefined {
+  return path.reduce(memberOf, memberOf(scope as Json, root));
+}
+
+function refuseGrowth(references: readonly TemplateReference[], scope: Scope): void {
+  let size = 0;
+  for (const reference of references) {
+    size += sizeOf(valueOf(reference, scope));
+    if (size > MAX_MEBIBYTES << 20)
+      throw new TemplateError(`The template's values come to more than ${MAX_MEBIBYTES} MiB`);
+  }
 }
 
 function required(render: Render, source: Json): (scope: Scope) => Json {

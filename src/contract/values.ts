@@ -1,4 +1,4 @@
-import { isExactNumber, isJsonObject, type Json } from '../api/json.ts';
+import { isExactNumber, type Json } from '../api/json.ts';
 import type { Numeric } from './numbers.ts';
 
 export type JsonType = 'null' | 'boolean' | 'number' | 'string' | 'array' | 'object';
@@ -23,15 +23,22 @@ export function mapMembers<From, To>(
   object: Readonly<Record<string, From>>,
   change: (member: From, key: string) => To,
 ): Record<string, To> {
-  // Unlike assignment, fromEntries treats __proto__ as an ordinary key.
-  return Object.fromEntries(Object.entries(object).map(([key, member]) => [key, change(member, key)]));
+  const mapped: Record<string, To> = {};
+  for (const key of Object.keys(object)) setMember(mapped, key, change(object[key]!, key));
+  return mapped;
+}
+
+/** Unlike assignment, this treats __proto__ as an ordinary key. */
+export function setMember<Value>(object: Record<string, Value>, key: string, value: Value): void {
+  if (key !== '__proto__') object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
 }
 
 /** A deep copy with each number replaced. */
 export function mapNumbers(value: Json, change: (number: Numeric) => Json): Json {
+  if (typeof value !== 'object' || value === null) return typeof value === 'number' ? change(value) : value;
   if (Array.isArray(value)) return value.map((item) => mapNumbers(item, change));
-  if (isJsonObject(value)) return mapMembers(value, (member) => mapNumbers(member, change));
-  return typeOf(value) === 'number' ? change(value as Numeric) : value;
+  return isExactNumber(value) ? change(value) : mapMembers(value, (member) => mapNumbers(member, change));
 }
 
 /** Roughly the length of a value's text. */
@@ -42,6 +49,13 @@ export function sizeOf(value: unknown): number {
   if (Array.isArray(value)) for (const item of value) size += sizeOf(item);
   else for (const key in value) size += key.length + 4 + sizeOf((value as Record<string, unknown>)[key]);
   return size;
+}
+
+/** Characters as JSON Schema counts them: a surrogate pair is one. */
+export function lengthOf(text: string): number {
+  let length = 0;
+  for (let at = 0; at < text.length; at += text.codePointAt(at)! > 0xffff ? 2 : 1) length++;
+  return length;
 }
 
 export function pointerTo(parent: string, step: Step): string {

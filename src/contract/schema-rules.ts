@@ -1,0 +1,40 @@
+import { spend } from './budget.ts';
+import { canonicalJson } from './canonical.ts';
+import { parseJson } from './json.ts';
+import { reach, type SchemaNode, subschemasOf, TARGET, type TypeName } from './schema-node.ts';
+
+/** Keywords that are read together, and the type of value that they bind if there is only one. */
+const RULES: readonly { keywords: readonly (keyof SchemaNode & string)[]; type?: TypeName }[] = [
+  { keywords: ['not'] },
+  { keywords: ['if', 'then', 'else'] },
+  { keywords: ['contains', 'minContains', 'maxContains'], type: 'array' },
+  { keywords: ['unevaluatedItems'], type: 'array' },
+  { keywords: ['dependentRequired'], type: 'object' },
+  { keywords: ['dependentSchemas'], type: 'object' },
+  { keywords: ['propertyNames'], type: 'object' },
+  { keywords: ['patternProperties'], type: 'object' },
+];
+
+/** The rules that `after` has and `before` lacks. Whether one such rule implies another is not worked out. */
+export function addedRules(before: readonly SchemaNode[], after: readonly SchemaNode[], type: TypeName): string[] {
+  return RULES.filter(({ keywords, type: bound = type }) => {
+    const textsIn = (parts: readonly SchemaNode[]): Set<string> =>
+      new Set(parts.filter((part) => part[keywords[0]!]).map((part) => textOf(part, keywords)));
+    return bound === type && !textsIn(after).isSubsetOf(textsIn(before));
+  }).map(({ keywords }) => `a new or changed "${keywords[0]}"`);
+}
+
+/** The same for the same rule, wherever its definitions stand and however it is described. */
+function textOf(node: SchemaNode, keywords: readonly (keyof SchemaNode)[]): string {
+  const rule: SchemaNode = Object.fromEntries(keywords.map((keyword) => [keyword, node[keyword]]));
+  const nodes = reach([rule], (part) => [...subschemasOf(part), part.not ?? part, part.propertyNames ?? part]);
+  const targets = [...new Set(nodes.flatMap((part) => part[TARGET] ?? []))];
+  const isNode = new Set<unknown>(nodes);
+  const text = JSON.stringify([rule, ...targets], function (this: SchemaNode, key, value: unknown) {
+    if (!isNode.has(this)) return value;
+    if (key === 'description') return undefined;
+    return key === '$ref' ? targets.indexOf(this[TARGET]!) : value;
+  });
+  spend(20 * text.length);
+  return canonicalJson(parseJson(text, Infinity));
+}
