@@ -3,6 +3,7 @@ import type { IncomingHttpHeaders } from 'node:http';
 import { Agent } from 'undici';
 import { HEADERS } from '../api/names.ts';
 import { messageOf, type ProblemDocument } from '../api/problem.ts';
+import { parseJson } from '../contract/json.ts';
 import { signRequest } from '../contract/request-signature.ts';
 import { SkillgateError } from './errors.ts';
 import { TokenSource, type TokenOptions } from './token.ts';
@@ -50,7 +51,7 @@ export class Transport {
   readonly url: string;
   readonly #origin: string;
   readonly #prefix: string;
-  readonly #tokens: TokenSource;
+  readonly tokens: TokenSource;
   readonly #signingKey: KeyObject | undefined;
 
   constructor(options: TransportOptions) {
@@ -59,17 +60,17 @@ export class Transport {
     this.#origin = url.origin;
     this.#prefix = url.pathname.replace(/\/$/, '');
     this.url = this.#origin + this.#prefix;
-    this.#tokens = new TokenSource(options);
+    this.tokens = new TokenSource(options);
     this.#signingKey = options.signingKey === undefined ? undefined : signingKeyOf(options.signingKey);
   }
 
   /** Resolves with the answer, whatever its status. */
   async send(path: string, outgoing: Outgoing = {}): Promise<Reply> {
-    const token = await this.#tokens.current();
+    const token = await this.tokens.current();
     const reply = await this.#attempt(path, outgoing, token);
     // A chain's step can be refused after an earlier one has written.
     if (reply.status !== 401 || errorOf(reply).executed !== 'no') return reply;
-    const successor = await this.#tokens.successorOf(token);
+    const successor = await this.tokens.successorOf(token);
     return successor === undefined ? reply : this.#attempt(path, outgoing, successor);
   }
 
@@ -106,10 +107,10 @@ export function headerOf({ headers }: Reply, name: string): string | undefined {
 }
 
 /** What a reply that is not a success means. */
-export function errorOf(reply: Reply, parse: (text: string) => unknown = JSON.parse): SkillgateError {
+export function errorOf(reply: Reply, parse: (body: Buffer) => unknown = parseJson): SkillgateError {
   let problem: ProblemDocument | undefined;
   try {
-    problem = parse(reply.body.toString()) as ProblemDocument;
+    problem = parse(reply.body) as ProblemDocument;
   } catch {
     // Reported below, like JSON of another shape.
   }

@@ -33,7 +33,7 @@ function withWorkload(
   return { ...rest, endpoint: { ...(oldEndpoint as JsonObject), url: endpoint ?? '' } };
 }
 
-function manifestOf(loaded: Loaded, options: ConvertOptions): JsonObject {
+export function manifestOf(loaded: Loaded, options: ConvertOptions): JsonObject {
   const { namespace } = options;
   const spec = withWorkload(loaded, options);
   for (const field of ['inputSchema', 'outputSchema']) {

@@ -1,13 +1,12 @@
-import { diffLines } from 'diff';
 import { compareVersions, familyOf, majorOf } from '../../api/id.ts';
-import { isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
-import { formatPath } from '../../api/located.ts';
+import { type Json, type JsonObject } from '../../api/json.ts';
 import { ANNOTATIONS } from '../../api/names.ts';
-import type { Fault, Resource } from '../../api/resources.ts';
-import { jsonEqual } from '../../contract/canonical.ts';
+import type { Resource } from '../../api/resources.ts';
 import { breakingChanges } from '../../contract/compatibility.ts';
 import { keyOf } from '../../registry/entry.ts';
 import { revisionOf } from '../../registry/revision.ts';
+import { printable } from '../caller/terminal.ts';
+import { changes } from './changes.ts';
 import { reportFaults } from './lint.ts';
 import { loadWorkspace } from './workspace.ts';
 
@@ -18,33 +17,6 @@ const titleOf = ({ kind, metadata }: Resource): string => `${kind} ${metadata.na
 /** Defaults are settled and schemas parsed, so that another spelling of the same spec is no change. */
 function specOf(resource: Resource): Json {
   return { ...resource.spec, ...(resource.kind !== 'SkillGrant' && revisionOf(resource).contract) } as JsonObject;
-}
-
-function changes(before: Json | undefined, after: Json | undefined, path: Fault['path']): string[] {
-  const field = formatPath(path);
-  if (before === undefined) return after === undefined ? [] : [`+ ${field}: ${JSON.stringify(after)}`];
-  if (after === undefined) return [`- ${field}: ${JSON.stringify(before)}`];
-  if (jsonEqual(before, after)) return [];
-  if (isJsonObject(before) && isJsonObject(after)) {
-    const [was, is] = [new Map(Object.entries(before)), new Map(Object.entries(after))];
-    return Object.keys({ ...before, ...after }).flatMap((key) => changes(was.get(key), is.get(key), [...path, key]));
-  }
-  if (Array.isArray(before) && Array.isArray(after) && before.length === after.length) {
-    return before.flatMap((item, index) => changes(item, after[index], [...path, index]));
-  }
-  if (typeof before === 'string' && typeof after === 'string' && (before + after).includes('\n')) {
-    const edits = diffLines(before, after).filter(({ added, removed }) => added || removed);
-    return [
-      `~ ${field}:`,
-      ...edits.flatMap(({ added, value }) =>
-        value
-          .trimEnd()
-          .split('\n')
-          .map((line) => `    ${added ? '+' : '-'} ${line}`),
-      ),
-    ];
-  }
-  return [`~ ${field}: ${JSON.stringify(before)} -> ${JSON.stringify(after)}`];
 }
 
 function breaks(before: Resource, after: Resource): string[] {
@@ -99,6 +71,7 @@ export async function diff(oldPath: string, newPath: string): Promise<void> {
     return compare(before, resource);
   });
   console.log(
-    [...lines, ...[...removed].map((resource) => `${titleOf(resource)} is removed`)].join('\n') || 'No changes.',
+    printable([...lines, ...[...removed].map((resource) => `${titleOf(resource)} is removed`)].join('\n')) ||
+      'No changes.',
   );
 }

@@ -8,9 +8,14 @@ export function printable(text: string): string {
   return text.replace(CONTROLS, (control) => `\\u${control.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
+export function printJson(value: unknown): void {
+  console.log(printable(JSON.stringify(value, null, 2)));
+}
+
 /** Prints `value` under `-o json`, and otherwise what `asText` makes. */
 export function print({ output }: OutputFlags, value: unknown, asText: () => string): void {
-  console.log(printable(output === 'json' ? JSON.stringify(value, null, 2) : asText()));
+  if (output === 'json') printJson(value);
+  else console.log(printable(asText()));
 }
 
 export function oneLine(text: string): string {
@@ -27,7 +32,6 @@ export function table(rows: readonly (readonly string[])[]): string {
   return cells.map((row) => aligned(row).trimEnd()).join('\n');
 }
 
-/** Replaces the status line, which only a terminal gets. No text clears it. */
-export function progress(text = ''): void {
-  if (process.stderr.isTTY) process.stderr.write(`\r\u001b[K${printable(text)}`);
+export function shellQuote(text: string): string {
+  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
 }

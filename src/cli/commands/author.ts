@@ -1,5 +1,8 @@
 import { Option, type Command } from 'commander';
 import type { ConvertOptions } from '../author/convert.ts';
+import type { TestFlags } from '../author/test.ts';
+import { outputOption } from './connection-options.ts';
+import { addServeOptions, repeated } from './serve-options.ts';
 
 export function addAuthorCommands(program: Command): void {
   program
@@ -13,6 +16,16 @@ export function addAuthorCommands(program: Command): void {
     .description('Check manifests and plain files; exit 1 on a fault')
     .argument('<path...>', 'files and folders')
     .action(async (paths: string[]) => (await import('../author/lint.ts')).lint(paths));
+
+  const test = program
+    .command('test')
+    .description("Run every skill's examples as a cluster would; exit 1 if any fails or cannot run")
+    .argument('[dir]', 'a folder of manifests', '.')
+    .option('--allow-endpoint <host>', 'a host beside loopback that endpoints may name; repeatable', repeated)
+    .addOption(outputOption());
+  addServeOptions(test).action(async (folder: string, flags: TestFlags) =>
+    (await import('../author/test.ts')).test(folder, flags),
+  );
 
   program
     .command('convert')

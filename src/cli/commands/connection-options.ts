@@ -7,6 +7,10 @@ export interface ConnectionFlags {
   readonly signingKey?: string;
 }
 
+export interface CallingFlags extends ConnectionFlags {
+  readonly jwks?: string;
+}
+
 export interface OutputFlags {
   readonly output: 'text' | 'json';
 }
@@ -26,6 +30,12 @@ export function addConnectionOptions(command: Command): Command {
     if (typed('tokenFile') && !typed('token')) command.setOptionValue('token', undefined);
     if (typed('token') && !typed('tokenFile')) command.setOptionValue('tokenFile', undefined);
   });
+}
+
+/** For commands that call skills, and so check receipts. */
+export function addCallingOptions(command: Command): Command {
+  const jwks = new Option('--jwks <file>', "trust only these keys for receipts (default: the gateway's own)");
+  return addConnectionOptions(command).addOption(jwks.env('SKILLGATE_JWKS').helpGroup('Connection:'));
 }
 
 export function outputOption(): Option {

@@ -1,6 +1,6 @@
 import { issueDevToken } from '../../identity/dev-issuer.ts';
 import type { Registry } from '../../registry/registry.ts';
-import { shellQuote } from './workloads.ts';
+import { printable, shellQuote } from '../caller/terminal.ts';
 
 const DAY_SECONDS = 86_400;
 
@@ -11,13 +11,14 @@ export async function banner(url: string, registry: Registry, dataDir: string): 
   const token = await issueDevToken(dataDir, 'demo', [...permissions], DAY_SECONDS);
 
   const [simplest] = entries
+    .filter(({ settings }) => settings.state !== 'disabled')
     .flatMap(
       ({ serving }) =>
         serving?.contract.examples.map(({ input }) => ({ id: serving.contract.id, body: JSON.stringify(input) })) ?? [],
     )
     .sort((a, b) => a.body.length - b.body.length);
   const call = simplest
-    ? `${url}/skills/${simplest.id}/invoke \\\n    -d ${shellQuote(simplest.body)}`
+    ? `${url}/skills/${simplest.id}/invoke \\\n    -d ${shellQuote(printable(simplest.body))}`
     : `${url}/skills`;
   return [
     '',

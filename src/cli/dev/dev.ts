@@ -5,7 +5,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { watch } from 'chokidar';
 import { formatFault } from '../../api/manifests.ts';
 import { messageOf } from '../../api/problem.ts';
+import { withProgress } from '../audit/progress.ts';
 import { loadWorkspace } from '../author/workspace.ts';
+import { printable } from '../caller/terminal.ts';
 import { banner } from './banner.ts';
 import { startInstance, type DevFlags } from './instance.ts';
 import type { Publisher, Result } from './publisher.ts';
@@ -23,14 +25,14 @@ function loader(dir: string, publisher: Publisher): () => Promise<{ waiting: boo
   let said = new Set<string>();
   return async () => {
     const workspace = await loadWorkspace([dir]);
-    const results = await publisher.sync(workspace);
+    const results = await withProgress('Running examples', 'skills', (done) => publisher.sync(workspace, done));
     const complaints = new Set([
       ...workspace.faults.map((fault) => `skipped  ${formatFault(fault)}`),
       ...workspace.warnings.map((warning) => `warning  ${formatFault(warning)}`),
       ...results.filter(({ state }) => state !== 'serving').map(describe),
     ]);
-    for (const result of results) if (result.state === 'serving') console.log(describe(result));
-    for (const line of complaints.difference(said)) console.error(line);
+    for (const result of results) if (result.state === 'serving') console.log(printable(describe(result)));
+    for (const line of complaints.difference(said)) console.error(printable(line));
     said = complaints;
     return { waiting: results.some(({ state }) => state === 'waiting') };
   };

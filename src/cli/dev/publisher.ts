@@ -20,6 +20,8 @@ export interface Result {
   readonly message: string;
 }
 
+type OnProgress = (done: number) => void;
+
 interface Change {
   readonly key: string;
   readonly file: string;
@@ -49,7 +51,7 @@ export class Publisher {
   }
 
   /** Brings the registry in line with the files, and reports on each skill that was not serving as written. */
-  async sync({ resources, faults, secrets }: Workspace): Promise<Result[]> {
+  async sync({ resources, faults, secrets }: Workspace, onProgress?: OnProgress): Promise<Result[]> {
     const { registry, workloads } = this.#parts;
     workloads.secrets = secrets;
     const runnable = resources.filter(({ lacksWorkload }) => !lacksWorkload);
@@ -70,7 +72,7 @@ export class Publisher {
       if (serving?.name !== revision.name) changes.push({ key, file, resource, revision });
       else this.#publish({ key, file, resource, revision }, { serving });
     }
-    return this.#roll(changes);
+    return this.#roll(changes, onProgress);
   }
 
   /** A skill whose file has turned bad keeps serving, as in a cluster. A grant does not. */
@@ -85,13 +87,14 @@ export class Publisher {
   }
 
   /** All processes start at once. Examples run in rounds, callees before the skills that call them. */
-  async #roll(changes: readonly Change[]): Promise<Result[]> {
+  async #roll(changes: readonly Change[], onProgress?: OnProgress): Promise<Result[]> {
     const pending = new Map(changes.map((change) => [change.key, { change, obstacle: this.#launch(change) }]));
     const isPending = (reference: string, { key, resource }: Change): boolean => {
       const callee = this.#parts.registry.resolve(reference, resource.metadata.namespace);
       return callee !== undefined && keyOf(callee) !== key && pending.has(keyOf(callee));
     };
     const results: Result[] = [];
+    let done = 0;
     while (pending.size > 0) {
       const all = [...pending.values()];
       const free = all.filter(
@@ -99,11 +102,12 @@ export class Publisher {
       );
       const round = free.length > 0 ? free : all;
       for (const { change } of round) pending.delete(change.key);
-      for (const result of await Promise.all(
-        round.map(async ({ change, obstacle }) => this.#prove(change, await obstacle)),
-      )) {
-        results.push(result);
-      }
+      const proofs = round.map(async ({ change, obstacle }) => {
+        const result = await this.#prove(change, await obstacle);
+        onProgress?.(++done);
+        return result;
+      });
+      results.push(...(await Promise.all(proofs)));
     }
     return results;
   }

@@ -6,13 +6,10 @@ import { ANNOTATIONS } from '../../api/names.ts';
 import type { Skill } from '../../api/resources.ts';
 import { endpointTrouble } from '../../controller/policy/endpoint.ts';
 import type { Secrets } from '../../invoke/ports.ts';
+import { printable, shellQuote } from '../caller/terminal.ts';
 import type { Launch } from './processes.ts';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
-
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}
 
 /** Says how a Skill runs on this machine, and stands in for a cluster's Secrets with those in the folder. */
 export class Workloads implements Secrets {
@@ -59,7 +56,7 @@ export class Workloads implements Secrets {
     const { SKILLGATE_DATABASE_URL: _database, ...inherited } = process.env;
     const path = [this.#bin, dirname(process.execPath), inherited.PATH].join(delimiter);
     const env = { ...inherited, PATH: path, ...this.#variables(metadata.namespace, spec.container) };
-    const log = (line: string): void => console.error(`[${metadata.name}] ${line}`);
+    const log = (line: string): void => console.error(`[${metadata.name}] ${printable(line)}`);
     const base = { cwd: dirname(file), env, log };
     if (spec.endpoint) return undefined;
     if (!spec.sandbox) return { ...base, command: metadata.annotations?.[ANNOTATIONS.devCommand] ?? '' };
