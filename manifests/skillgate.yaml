@@ -164,6 +164,12 @@ spec:
         openAPIV3Schema:
           description: Several skills that are called, listed and audited as one.
           properties:
+            metadata:
+              properties:
+                name:
+                  maxLength: 178
+                  type: string
+              type: object
             spec:
               description: Several skills that are called, listed and audited as one.
               properties:
@@ -558,6 +564,12 @@ spec:
         openAPIV3Schema:
           description: Lets subjects call skills.
           properties:
+            metadata:
+              properties:
+                name:
+                  maxLength: 178
+                  type: string
+              type: object
             spec:
               description: Lets subjects call skills.
               properties:
@@ -790,6 +802,12 @@ spec:
         openAPIV3Schema:
           description: A callable service and the contract that it is held to.
           properties:
+            metadata:
+              properties:
+                name:
+                  maxLength: 178
+                  type: string
+              type: object
             spec:
               description: A callable service and the contract that it is held to.
               properties:
@@ -926,6 +944,69 @@ spec:
                             rule: "[has(self.value), has(self.secretKeyRef)].exists_one(x, x)"
                       maxItems: 32
                       type: array
+                    http:
+                      description: Calls one operation of the REST API at `url`.
+                      properties:
+                        body:
+                          description: "A template for the body. Default for POST, PUT and PATCH: the input fields that no other template names."
+                          nullable: true
+                          x-kubernetes-preserve-unknown-fields: true
+                        contentType:
+                          description: "A JSON media type, `application/x-www-form-urlencoded`, or `none` to send no body. Default: JSON."
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                        headers:
+                          additionalProperties:
+                            description: A template.
+                            maxLength: 4096
+                            minLength: 1
+                            type: string
+                          description: Headers that depend on the input, as templates. One without a value is left out.
+                          type: object
+                        method:
+                          default: GET
+                          description: The HTTP method.
+                          enum:
+                            - GET
+                            - POST
+                            - PUT
+                            - PATCH
+                            - DELETE
+                          type: string
+                        path:
+                          description: Added to `url`. Each {{field}} is replaced by that input field, percent-encoded.
+                          maxLength: 2048
+                          minLength: 1
+                          type: string
+                        query:
+                          additionalProperties:
+                            description: A template.
+                            nullable: true
+                            x-kubernetes-preserve-unknown-fields: true
+                          description: Query parameters, as templates. One without a value is left out, and a list repeats its name.
+                          type: object
+                        separators:
+                          additionalProperties:
+                            enum:
+                              - ","
+                              - " "
+                              - "|"
+                            type: string
+                          description: For a query parameter whose list is sent as one value, what joins the items.
+                          type: object
+                      type: object
+                    mcp:
+                      description: Calls a tool of the streamable-HTTP MCP server at `url`, with the input as its arguments.
+                      properties:
+                        tool:
+                          description: The name of the tool on that server.
+                          maxLength: 253
+                          minLength: 1
+                          type: string
+                      required:
+                        - tool
+                      type: object
                     url:
                       description: A Service in this namespace, or a host that the installation allows.
                       maxLength: 2048

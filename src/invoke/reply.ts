@@ -30,13 +30,18 @@ function statedMessage(body: Buffer): string | undefined {
 function classify(
   status: number,
   stated: string | undefined,
+  pathIsInput: boolean,
 ): 'skill_rejected' | 'skill_unavailable' | 'timeout' | 'skill_failed' {
   if (status === 429 || status === 503) return 'skill_unavailable';
   if (status === 408 || status === 504) return 'timeout';
-  const noSuchRoute = status === 404 && (stated === undefined || /^not found$/i.test(stated));
+  const noSuchRoute = status === 404 && !pathIsInput && (stated === undefined || /^not found$/i.test(stated));
   return status >= 400 && status < 500 && !noSuchRoute && !MISCONFIGURED.has(status)
     ? 'skill_rejected'
     : 'skill_failed';
+}
+
+export function isSuccess({ status }: Reply): boolean {
+  return status >= 200 && status < 300;
 }
 
 /** Cuts a skill's own words to a length that suits a problem. `strike` runs first, since a cut secret would not match. */
@@ -44,10 +49,14 @@ export function quoted(message: string, strike: (text: string) => string): strin
   return strike(message).trim().slice(0, MAX_MESSAGE_LENGTH).toWellFormed();
 }
 
-/** The problem that a reply other than 2xx stands for. */
-export function problemOf({ status, body }: Reply, strike: (text: string) => string): Problem {
+/** The problem that a reply other than 2xx stands for. Where the input chose the path, any 404 is about the input. */
+export function problemOf(
+  { status, body }: Reply,
+  strike: (text: string) => string,
+  pathIsInput: boolean = false,
+): Problem {
   const stated = statedMessage(body);
-  const code = classify(status, stated);
+  const code = classify(status, stated, pathIsInput);
   if (code === 'skill_rejected') {
     const message = quoted(stated ?? body.toString('utf8', 0, MAX_ERROR_BODY_BYTES), strike);
     return new Problem(code, message || `the skill answered ${status}`, { executed: 'yes' });

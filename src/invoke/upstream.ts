@@ -1,12 +1,16 @@
 import type { Endpoint } from '../api/endpoint.ts';
 import { HEADERS } from '../api/names.ts';
 import { messageOf, Problem } from '../api/problem.ts';
+import { HEADER_VALUE, type Adapter, type Link } from './adapters/adapter.ts';
+import { HttpAdapter } from './adapters/http.ts';
+import { McpSessions } from './adapters/mcp-sessions.ts';
+import { McpAdapter } from './adapters/mcp.ts';
 import type { Call } from './call.ts';
-import { Connections, type Reply } from './connections.ts';
+import { Connections } from './connections.ts';
 import type { LiveSkill } from './live-skill.ts';
 import type { Backends, Secrets } from './ports.ts';
 import { Striker } from './redaction.ts';
-import { problemOf } from './reply.ts';
+import { isSuccess, problemOf } from './reply.ts';
 import { traceparentOf } from './trace.ts';
 
 const CONNECTION_LIFETIME_MS = 30_000;
@@ -14,23 +18,38 @@ const CONNECTION_LIFETIME_MS = 30_000;
 const POD_CONNECT_TIMEOUT_MS = 1000;
 const ENDPOINT_CONNECT_TIMEOUT_MS = 5000;
 const PODS_TO_TRY = 3;
-const HEADER_VALUE = /^[\t -~]*$/;
+const JSON_BODY = ['content-type', 'application/json'];
 
-function headersFor(call: Call): string[] {
+interface Route {
+  readonly origin: string;
+  readonly adapter: Adapter;
+}
+
+function headersFor(call: Call, own: readonly string[]): string[] {
   // oxfmt-ignore
   return [
-    'content-type', 'application/json',
     HEADERS.invocationId, call.id,
     HEADERS.agent, call.tree.agent ?? '',
     HEADERS.timeoutMs, String(Math.max(1, Math.ceil(call.timeLeft))),
     'traceparent', traceparentOf(call.trace),
+    ...own,
   ];
 }
 
-function outputOf(reply: Reply, call: Call, credentials: readonly string[]): Buffer {
-  if (reply.status >= 200 && reply.status < 300) return reply.body;
-  const striker = new Striker([...credentials, ...call.tree.secrets]);
-  throw problemOf(reply, (text) => striker.text(text));
+function strikeFor(call: Call, credentials: readonly string[]): Link['strike'] {
+  return (text) => new Striker([...credentials, ...call.tree.secrets]).text(text);
+}
+
+/** An endpoint that takes the input as it is, like a pod. */
+function plainAdapter({ pathname, search }: URL): Adapter {
+  const path = pathname + search;
+  return {
+    async call({ send, strike }, body) {
+      const reply = await send('POST', path, JSON_BODY, body);
+      if (isSuccess(reply)) return reply.body;
+      throw problemOf(reply, strike);
+    },
+  };
 }
 
 /** Carries one attempt to a skill's pods or endpoint, and brings back its bytes. */
@@ -39,7 +58,8 @@ export class Upstream {
   readonly #secrets: Secrets;
   readonly #pods: Connections;
   readonly #endpoints: Connections;
-  readonly #addresses = new WeakMap<Endpoint, { readonly origin: string; readonly path: string }>();
+  readonly #routes = new WeakMap<Endpoint, Route>();
+  readonly #sessions = new McpSessions();
 
   constructor(backends: Backends, secrets: Secrets, maxBodyBytes: number) {
     const options = { maxBodyBytes, lifetimeMs: CONNECTION_LIFETIME_MS };
@@ -65,9 +85,11 @@ export class Upstream {
     let refusal: Problem | undefined;
     for (let tried = 0; tried < Math.min(origins.length, PODS_TO_TRY); tried++) {
       const origin = origins[(first + tried) % origins.length] as string;
-      const request = { origin, method: 'POST', path: '/invoke', headers: headersFor(call), body };
+      const request = { origin, method: 'POST', path: '/invoke', headers: headersFor(call, JSON_BODY), body };
       try {
-        return outputOf(await this.#pods.send(request, call), call, []);
+        const reply = await this.#pods.send(request, call);
+        if (isSuccess(reply)) return reply.body;
+        throw problemOf(reply, strikeFor(call, []));
       } catch (error) {
         // A pod that was never reached may just have ended, and another can take even a write.
         if (!(error instanceof Problem) || error.code !== 'skill_unavailable' || error.executed !== 'no') throw error;
@@ -78,7 +100,7 @@ export class Upstream {
   }
 
   async #toEndpoint(call: Call, skill: LiveSkill, endpoint: Endpoint, body: Buffer): Promise<Buffer> {
-    const headers = headersFor(call);
+    const headers: string[] = [];
     const credentials: string[] = [];
     for (const { name, value = '', secretKeyRef } of endpoint.headers ?? []) {
       const secret = secretKeyRef && (await this.#readSecret(skill.namespace, secretKeyRef));
@@ -86,18 +108,23 @@ export class Upstream {
       if (secret) credentials.push(secret, secret.replace(/^\S+ /, ''));
       headers.push(name, secret ?? value);
     }
-    const { origin, path } = this.#addressOf(endpoint);
-    const reply = await this.#endpoints.send({ origin, method: 'POST', path, headers, body }, call);
-    return outputOf(reply, call, credentials);
+    const { origin, adapter } = this.#routes.get(endpoint) ?? this.#route(skill, endpoint);
+    const send: Link['send'] = (method, path, own, payload) =>
+      this.#endpoints.send(
+        { origin, method, path, headers: headersFor(call, headers.concat(own)), body: payload },
+        call,
+      );
+    return adapter.call({ call, agent: call.tree.agent, headers, send, strike: strikeFor(call, credentials) }, body);
   }
 
-  #addressOf(endpoint: Endpoint): { readonly origin: string; readonly path: string } {
-    let address = this.#addresses.get(endpoint);
-    if (!address) {
-      const { origin, pathname, search } = new URL(endpoint.url);
-      this.#addresses.set(endpoint, (address = { origin, path: pathname + search }));
-    }
-    return address;
+  #route({ contract }: LiveSkill, endpoint: Endpoint): Route {
+    const url = new URL(endpoint.url);
+    let adapter = plainAdapter(url);
+    if (endpoint.http) adapter = new HttpAdapter(url, endpoint.http, contract);
+    if (endpoint.mcp) adapter = new McpAdapter(url, endpoint.mcp.tool, contract, this.#sessions);
+    const route = { origin: url.origin, adapter };
+    this.#routes.set(endpoint, route);
+    return route;
   }
 
   async #readSecret(namespace: string, { name, key }: { name: string; key: string }): Promise<string> {

@@ -48,6 +48,12 @@ spec:
           required:
             - spec
           properties:
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 178
             spec:
               type: object
               properties:

@@ -55,6 +55,12 @@ spec:
           required:
             - spec
           properties:
+            metadata:
+              type: object
+              properties:
+                name:
+                  type: string
+                  maxLength: 178
             spec:
               type: object
               properties:
@@ -394,6 +400,69 @@ spec:
                         x-kubernetes-validations:
                           - rule: "[has(self.value), has(self.secretKeyRef)].exists_one(x, x)"
                             message: set exactly one of value, secretKeyRef
+                    mcp:
+                      type: object
+                      properties:
+                        tool:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: The name of the tool on that server.
+                      required:
+                        - tool
+                      description: Calls a tool of the streamable-HTTP MCP server at `url`, with the input as its arguments.
+                    http:
+                      type: object
+                      properties:
+                        method:
+                          default: GET
+                          description: The HTTP method.
+                          type: string
+                          enum:
+                            - GET
+                            - POST
+                            - PUT
+                            - PATCH
+                            - DELETE
+                        path:
+                          type: string
+                          minLength: 1
+                          maxLength: 2048
+                          description: Added to `url`. Each {{field}} is replaced by that input field, percent-encoded.
+                        query:
+                          description: Query parameters, as templates. One without a value is left out, and a list repeats its name.
+                          type: object
+                          additionalProperties:
+                            description: A template.
+                            x-kubernetes-preserve-unknown-fields: true
+                            nullable: true
+                        separators:
+                          description: For a query parameter whose list is sent as one value, what joins the items.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            enum:
+                              - ","
+                              - " "
+                              - "|"
+                        headers:
+                          description: Headers that depend on the input, as templates. One without a value is left out.
+                          type: object
+                          additionalProperties:
+                            type: string
+                            minLength: 1
+                            maxLength: 4096
+                            description: A template.
+                        body:
+                          description: "A template for the body. Default for POST, PUT and PATCH: the input fields that no other template names."
+                          x-kubernetes-preserve-unknown-fields: true
+                          nullable: true
+                        contentType:
+                          type: string
+                          minLength: 1
+                          maxLength: 253
+                          description: "A JSON media type, `application/x-www-form-urlencoded`, or `none` to send no body. Default: JSON."
+                      description: Calls one operation of the REST API at `url`.
                   required:
                     - url
                   description: Calls a service that is already running.
