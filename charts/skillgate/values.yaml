@@ -59,6 +59,8 @@ limits:
 audit:
   # Stores the digests of inputs and outputs, never their bytes.
   digestsOnly: false
+  # Removes inputs and outputs that are older than this; their records stay. 0 keeps them.
+  retainPayloadDays: 0
   # Set existingSecret to keep the log in PostgreSQL, which any number of gateway replicas can share.
   postgres:
     existingSecret: ""
@@ -71,6 +73,10 @@ audit:
     storageClass: ""
     # A claim of your own, in place of `skillgate-audit`.
     existingClaim: ""
+
+market:
+  # Hosts signed packages under /market, in the same store as the audit log.
+  enabled: false
 
 gateway:
   # More than one needs audit.postgres.

@@ -16,6 +16,7 @@ export const PROBLEMS = {
     blame: 'caller',
     title: 'The key was used with another input',
   },
+  conflict: { status: 409, retryable: false, blame: 'caller', title: 'The request clashes with what exists' },
   in_progress: { status: 409, retryable: true, blame: 'caller', title: 'A call with this key is still running' },
   too_large: { status: 413, retryable: false, blame: 'caller', title: 'The input is too large' },
   skill_rejected: { status: 422, retryable: false, blame: 'caller', title: 'The skill rejected the input' },

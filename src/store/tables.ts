@@ -39,7 +39,7 @@ export interface IntentRow {
   bytes: Uint8Array;
 }
 
-/** The tables of the store itself and of the ledger. Other modules add theirs with `db.withTables`. */
+/** The tables of the store itself and of the ledger. Other modules add theirs with `db.$extendTables`. */
 export type Tables = {
   store_migrations: { name: string; format: number };
   ledger_groups: GroupRow;

@@ -87,3 +87,13 @@ test('a stopping gateway outlasts the longest call', () => {
   const draining = terminationGracePeriodSeconds - containers[0].lifecycle.preStop.sleep.seconds;
   expect(draining * 1000).toBeGreaterThan(MAX_TIMEOUT_MS);
 });
+
+test('the market is hosted only when asked for', () => {
+  expect(defaults.podOf('gateway').containers[0].args).not.toContain('--market');
+  expect(everything.podOf('gateway').containers[0].args).toContain('--market');
+});
+
+test('payloads are kept unless a retention is set', () => {
+  expect(defaults.podOf('gateway').containers[0].args.join(' ')).not.toContain('--retain');
+  expect(everything.podOf('gateway').containers[0].args).toContain('--retain-payload-days=30');
+});

@@ -13,6 +13,7 @@ export function addDevCommands(program: Command): void {
     .option('--port <n>', 'the port to listen on; 0 takes any free one', portNumber, 8080)
     .option('--metrics-port <n>', 'also serve /metrics, on this port', portNumber)
     .option(...DATA)
+    .option('--no-market', 'do not host packages under /market')
     .option('--allow-endpoint <host>', 'a host beside loopback that endpoints may name; repeatable', repeated);
   addServeOptions(dev).action(async (dir: string, flags: DevFlags) => (await import('../dev/dev.ts')).dev(dir, flags));
 

@@ -15,6 +15,7 @@ export function addGatewayCommand(program: Command): void {
     .option('--internal-port <n>', 'the port for the controller', portNumber, 8081)
     .option('--data <dir>', 'where the audit log is kept, unless SKILLGATE_DATABASE_URL is set', '.skillgate')
     .option('--signing-secret <name>', 'the Secret with the keys that sign receipts', OBJECTS.signingSecret)
+    .option('--market', 'host packages under /market')
     .option(
       '--issuer <json>',
       'also trust an OIDC issuer: {"issuer", "audience", "jwksUri", "groupsClaim", "trustPermissions"}; repeatable',

@@ -7,6 +7,7 @@ export interface ServeFlags {
   readonly maxOutputBytes: number;
   readonly maxDepth: number;
   readonly digestsOnly?: boolean;
+  readonly retainPayloadDays?: number;
   readonly requireSignatures?: boolean;
   readonly market?: boolean;
   readonly publicUrl?: string;
@@ -39,13 +40,22 @@ function httpUrl(text: string): string {
   return text.replace(/\/+$/, '');
 }
 
-/** The flags that `dev` and `gateway` share. */
-export function addServeOptions(command: Command): Command {
+export function addLimitOptions(command: Command): Command {
   return command
     .option('--max-input-bytes <n>', 'the largest input', wholeNumber(1, 256 * MIB), 4 * MIB)
     .option('--max-output-bytes <n>', 'the largest output', wholeNumber(1, 256 * MIB), 16 * MIB)
-    .option('--max-depth <n>', 'the deepest nesting of JSON', wholeNumber(1, 1000), 100)
+    .option('--max-depth <n>', 'the deepest nesting of JSON', wholeNumber(1, 1000), 100);
+}
+
+/** The flags that `dev` and `gateway` share. */
+export function addServeOptions(command: Command): Command {
+  return addLimitOptions(command)
     .option('--digests-only', 'record digests of inputs and outputs, but not their text')
+    .option(
+      '--retain-payload-days <n>',
+      'remove older inputs and outputs from the audit log; their records stay',
+      wholeNumber(1, 36_500),
+    )
     .option('--require-signatures', 'refuse requests without X-Request-Signature')
     .option('--public-url <url>', 'where callers reach the gateway', httpUrl)
     .addOption(logLevelOption());

@@ -46,6 +46,12 @@ spec:
             {{- if .Values.audit.digestsOnly }}
             - --digests-only
             {{- end }}
+            {{- with .Values.audit.retainPayloadDays }}
+            - --retain-payload-days={{ int64 . }}
+            {{- end }}
+            {{- if .Values.market.enabled }}
+            - --market
+            {{- end }}
             {{- with include "skillgate.publicUrl" . }}
             {{ include "skillgate.arg" (list "public-url" .) }}
             {{- end }}

@@ -1,0 +1,79 @@
+import { KubeClient } from '../../kube/client.ts';
+import { defaultCredentials } from '../../kube/credentials.ts';
+import { KubeError } from '../../kube/error.ts';
+import { pathOf, TYPES } from '../../kube/objects.ts';
+import { addressOf, PACKAGE_LABEL, type Placed } from '../../market/installed.ts';
+import { PACKAGE_KINDS } from '../../market/manifest.ts';
+import type { Step } from '../../market/plan.ts';
+import { allOrNothing, type Change } from './all-or-nothing.ts';
+import type { Target } from './target.ts';
+
+/** Not the controller's, so that `kubectl get --show-managed-fields` tells the two apart. */
+const FIELD_MANAGER = 'skillgate-install';
+
+/** One object's state before and after. It is absent on the side that has none. */
+interface Transition {
+  readonly object: Placed;
+  readonly before: Placed | undefined;
+  readonly after: Placed | undefined;
+}
+
+/** Removals come last, since putting one back would not bring back its pods at once. */
+function transitionsOf(steps: readonly Step[]): Transition[] {
+  return [
+    ...steps.flatMap(({ writes }) =>
+      writes.map(({ resource, before }) => ({ object: resource, before, after: resource })),
+    ),
+    ...steps.flatMap(({ removals }) => removals.map((before) => ({ object: before, before, after: undefined }))),
+  ];
+}
+
+/** Acts with the user's own credentials, so a package can do nothing that its installer could not. */
+export async function clusterTarget(wanted: string | undefined): Promise<Target> {
+  const source = defaultCredentials();
+  const credentials = await source();
+  const namespace = wanted ?? credentials.namespace ?? 'default';
+  const client = await KubeClient.connect(source);
+  const lists = await Promise.all(PACKAGE_KINDS.map((kind) => client.list<Placed>(TYPES[kind], { namespace })));
+
+  async function put(object: Placed, state: Placed | undefined, dryRun?: 'All'): Promise<unknown> {
+    const path = pathOf(object, namespace, object.metadata.name);
+    if (!state) return dryRun ? client.request({ method: 'DELETE', path, query: { dryRun } }) : client.delete(object);
+    const { apiVersion, kind, spec } = state;
+    const { name, labels, annotations } = state.metadata;
+    return client.request({
+      method: 'PATCH',
+      path,
+      query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: 'Strict', dryRun },
+      contentType: 'application/apply-patch+yaml',
+      body: { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec },
+    });
+  }
+
+  const changeOf =
+    ({ object, before, after }: Transition): Change =>
+    async (onFailure) => {
+      const remember = (): void => onFailure(addressOf(object), () => put(object, before));
+      await put(object, after).then(remember, (error: unknown) => {
+        // Only a refusal proves that the write was not made.
+        if (!(error instanceof KubeError && error.status < 500)) remember();
+        throw error;
+      });
+    };
+
+  return {
+    title: `the namespace ${namespace} of ${credentials.server}`,
+    namespace,
+    present: lists.flatMap(({ items }) => items),
+    async rehearse(steps) {
+      for (const { object, after } of transitionsOf(steps)) await put(object, after, 'All');
+    },
+    async apply(steps) {
+      await allOrNothing(transitionsOf(steps).map(changeOf));
+      return [
+        `The controller now proves each skill: kubectl get skills,skillchains -n ${namespace} -l ${PACKAGE_LABEL}`,
+      ];
+    },
+    close: () => client.close(),
+  };
+}
