@@ -6,7 +6,9 @@ import type { Claims } from './receipt.ts';
 import { scan } from './scan.ts';
 
 const WINDOW_CALLS = 1000;
-const MOST_BUCKETS = 40;
+const [FEWEST_BUCKETS, MOST_BUCKETS] = [12, 40];
+/** With fewer calls than this in each, buckets have percentiles that mean little. */
+const CALLS_FOR_A_BUCKET = 10;
 const [SECOND, MINUTE, HOUR, DAY] = [1000, 60_000, 3_600_000, 86_400_000];
 const ROUND_SPANS = [
   ...[1, 2, 5, 10, 30].flatMap((count) => [count * SECOND, count * MINUTE]),
@@ -15,7 +17,7 @@ const ROUND_SPANS = [
 
 /** Measures one exact id over its newest records, so that the cost does not grow with the log. */
 export async function measureSkill(store: Store, id: string, namespace: string): Promise<SkillStats> {
-  const fellBack = new Map<Group, Set<string | undefined>>();
+  const fellBack = new WeakMap<Group, Set<string | undefined>>();
   const calls: Claims[] = [];
   let fallbacks = 0;
   for await (const { claims, group } of scan(store, { scopes: [{ namespace, patterns: [id] }] }, { skill: id })) {
@@ -72,7 +74,8 @@ function failuresOf(calls: readonly Claims[]): Failure[] {
 function bucketsOf(oldestFirst: readonly Claims[]): Bucket[] {
   const [first, last] = [oldestFirst[0]?.startedAt, oldestFirst.at(-1)?.startedAt];
   if (first === undefined || last === undefined) return [];
-  const shortest = (last - first) / (MOST_BUCKETS - 1);
+  const wanted = Math.min(MOST_BUCKETS, Math.max(FEWEST_BUCKETS, oldestFirst.length / CALLS_FOR_A_BUCKET));
+  const shortest = (last - first) / (wanted - 1);
   const span = ROUND_SPANS.find((each) => each >= shortest) ?? Math.ceil(shortest / DAY) * DAY;
   const startOf = (time: number): number => time - (time % span);
   const byStart = Map.groupBy(oldestFirst, (call) => startOf(call.startedAt));

@@ -26,8 +26,9 @@ export function timeSpan(from: number, to: number): [string, string] {
   return [show(from), show(to)];
 }
 
+/** A text that begins with an id or a path keeps its case. */
 export function sentence(text: string): string {
-  return text.charAt(0).toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? '' : '.');
+  return text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()) + (/[.?!]$/.test(text) ? '' : '.');
 }
 
 export function pretty(value: unknown): string {

@@ -22,7 +22,7 @@ export function CallTree({ root, selected }: { root: Invocation; selected: Invoc
                 <Outcome outcome={call.outcome} />
                 {call.hooks?.map(({ name, passed }) => (
                   <Badge key={name} tone={passed ? 'plain' : 'bad'}>
-                    {name} {passed ? 'passed' : 'failed'}
+                    {name}: {passed ? 'passed' : 'failed'}
                   </Badge>
                 ))}
               </span>

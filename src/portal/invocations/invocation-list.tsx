@@ -45,7 +45,7 @@ export function InvocationList({ path, query, skill }: Props): VNode {
       <Filters key={address(path, query)} path={path} query={query} skill={skill} onSame={pages.reload} />
       <PagedList pages={pages} empty={empty}>
         {(calls) => (
-          <div class="card flush">
+          <div class="card flush records">
             <Table columns={['Time', 'Skill', 'Outcome', 'Agent', 'Via', 'Duration']} numeric={['Duration']}>
               {calls.map((call) => (
                 <tr key={call.id}>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { duration, pretty, sentence, time } from '../format.ts';
+import { duration, pretty, time } from '../format.ts';
 import { parse } from '../http.ts';
 import { useGet } from '../loading.ts';
 import { Badge, Outcome, SkillLink, toneOf } from '../parts/badges.tsx';
@@ -51,7 +51,7 @@ function Call({ call }: { call: Invocation }): VNode {
   return (
     <div class="columns">
       <div class="stack">
-        {problem && <p class={`notice ${toneOf(call.outcome)}`}>{sentence(problem.detail)}</p>}
+        {problem && <p class={`notice ${toneOf(call.outcome)}`}>{problem.detail}</p>}
         <Payload title="Input" call={call} part="input" />
         <Payload title="Output" call={call} part="output" />
         {call.notes && (

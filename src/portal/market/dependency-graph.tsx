@@ -9,6 +9,7 @@ import { type Layout, layOut, type Place } from './graph-layout.ts';
 
 const BOX = { width: 164, height: 52 };
 const PITCH = { x: 236, y: 76 };
+const MARGIN = 16;
 
 export function DependencyGraph({ name, version }: { name: string; version: string }): VNode {
   const load = useGet<Graph>(['market', 'packages', name, version, 'graph']);
@@ -26,21 +27,20 @@ export function DependencyGraph({ name, version }: { name: string; version: stri
   );
 }
 
+const left = ({ column }: Place): number => MARGIN + column * PITCH.x;
+const middle = ({ row }: Place): number => BOX.height / 2 + row * PITCH.y;
+
+function wayBetween(from: Place, to: Place): string {
+  const [x1, y1, x2, y2] = [left(from) + BOX.width, middle(from), left(to), middle(to)];
+  const bend = (PITCH.x - BOX.width) / 2;
+  if (to.column === from.column + 1) return `M${x1} ${y1}C${x1 + bend} ${y1} ${x2 - bend} ${y2} ${x2} ${y2}`;
+  // A longer way keeps to the gaps between rows and columns, so that no box hides it.
+  return `M${x1} ${y1}h${MARGIN / 2}V${y1 + PITCH.y / 2}H${x2 - MARGIN + 1}V${y2}H${x2}`;
+}
+
 function Drawing({ places, arrows }: Layout): VNode {
-  const lowest = Math.max(...places.map(({ row }) => row));
-  const width = Math.max(...places.map(({ column }) => column)) * PITCH.x + BOX.width;
-  const height = (2 * lowest + 2) * PITCH.y - BOX.height;
-  const left = ({ column }: Place): number => column * PITCH.x;
-  const middle = ({ row }: Place): number => height / 2 + row * PITCH.y;
-
-  function curve(from: Place, to: Place): string {
-    const [x1, y1, x2, y2] = [left(from) + BOX.width, middle(from), left(to), middle(to)];
-    if (to.column === from.column + 1) return `M${x1} ${y1}C${x1 + 36} ${y1} ${x2 - 36} ${y2} ${x2} ${y2}`;
-    // A longer way runs in the gap under the row, where no box of that row hides it.
-    const [start, end, gap] = [x1 - BOX.width / 2, x2 + BOX.width / 3, Math.max(y1, y2) + PITCH.y * 0.75];
-    return `M${start} ${y1 + BOX.height / 2}C${start} ${gap} ${end} ${gap} ${end} ${y2 + BOX.height / 2}`;
-  }
-
+  const width = Math.max(...places.map(left)) + BOX.width + MARGIN;
+  const height = Math.max(...places.map(middle)) + PITCH.y / 2 + 1;
   return (
     <div class="scroll">
       <div class="graph" style={{ width: `${width}px`, height: `${height}px` }}>
@@ -49,7 +49,7 @@ function Drawing({ places, arrows }: Layout): VNode {
             <polygon points="0,0 6,3 0,6" />
           </marker>
           {arrows.map(({ from, to, range }, index) => (
-            <path key={index} d={curve(from, to)} marker-end="url(#arrow)">
+            <path key={index} d={wayBetween(from, to)} marker-end="url(#arrow)">
               <title>{`${from.name} needs ${to.name} ${range}`}</title>
             </path>
           ))}

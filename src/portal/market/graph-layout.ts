@@ -6,7 +6,6 @@ export interface Place {
   readonly version: string;
   readonly missing: boolean;
   readonly column: number;
-  /** Columns are centred on row 0. */
   readonly row: number;
 }
 
@@ -43,7 +42,7 @@ export function layOut({ nodes, edges }: Graph): Layout {
 
   const places = new Map<string, Place>();
   for (const [column, alike] of Map.groupBy(boxes, ({ key }) => columns.get(key) ?? 0)) {
-    alike.forEach((box, index) => places.set(box.key, { ...box, column, row: index - (alike.length - 1) / 2 }));
+    alike.forEach((box, row) => places.set(box.key, { ...box, column, row }));
   }
   const arrows = links.map(({ from, to, range }) => ({
     from: places.get(from) as Place,

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { type ProblemCode, PROBLEMS } from '../../api/problem.ts';
-import type { SkillStats } from '../../api/stats.ts';
+import type { Failure, SkillStats } from '../../api/stats.ts';
 import { count, duration, percent, time } from '../format.ts';
 import { Outcome } from '../parts/badges.tsx';
 import { Card, Tile } from '../parts/layout.tsx';
@@ -8,24 +8,22 @@ import { Empty } from '../parts/states.tsx';
 import { link } from '../route.ts';
 import { LatencyPlot, OutcomePlot } from './plots.tsx';
 
-export function failedIn({ failures }: SkillStats): number {
-  return failures.reduce((sum, failure) => sum + failure.count, 0);
+/** Callers' own mistakes say nothing of the skill, so they count neither way. */
+export function successRate({ calls, failures }: SkillStats): string {
+  const total = (some: readonly Failure[]): number => some.reduce((sum, failure) => sum + failure.count, 0);
+  const mistakes = failures.filter(({ code }) => PROBLEMS[code as ProblemCode].blame === 'caller');
+  return percent(calls - total(failures), calls - total(mistakes));
 }
 
 export function Measurements({ stats, timeoutMs }: { stats: SkillStats; timeoutMs: number }): VNode {
   const { since, calls, latencyMs, fallbacks, buckets } = stats;
   if (since === undefined) return <Empty title="No calls yet">Latency and outcomes appear after the first call.</Empty>;
-  const failed = failedIn(stats);
   return (
     <>
       <div class="tiles">
         <Tile label="Measured P95" value={duration(latencyMs?.p95)} note={`Timeout ${duration(timeoutMs)}`} />
         <Tile label="Median" value={duration(latencyMs?.p50)} note={`P99 ${duration(latencyMs?.p99)}`} />
-        <Tile
-          label="Succeeded"
-          value={percent(calls - failed, calls)}
-          note={`${count(failed)} failed, ${count(fallbacks)} fell back`}
-        />
+        <Tile label="Valid calls answered" value={successRate(stats)} note={`${count(fallbacks)} fell back`} />
         <Tile label="Recent calls" value={count(calls)} note={`Since ${time(since)}`} />
       </div>
       <div class="halves">

@@ -6,7 +6,7 @@ import { Card } from '../parts/layout.tsx';
 /** Plots are drawn one unit wide for each bucket and this many units high, then stretched to fit. */
 const HEIGHT = 100;
 /** Keeps the bars of a short history from growing wide. */
-const FEWEST_COLUMNS = 12;
+const FEWEST_COLUMNS = 8;
 
 interface Props {
   readonly buckets: readonly Bucket[];

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { SkillStats } from '../../api/stats.ts';
-import { count, duration, percent } from '../format.ts';
+import { count, duration } from '../format.ts';
 import { useGet, usePages } from '../loading.ts';
 import { Page } from '../parts/layout.tsx';
 import { Search } from '../parts/search.tsx';
 import { Empty, PagedList } from '../parts/states.tsx';
 import { link, type Query } from '../route.ts';
-import { failedIn } from './measurements.tsx';
+import { successRate } from './measurements.tsx';
 import type { SkillSummary } from './skill.ts';
 import { Traits } from './traits.tsx';
 
@@ -58,7 +58,7 @@ function Figures({ stats }: { stats: SkillStats }): VNode {
   if (stats.calls === 0) return <span>No calls yet</span>;
   return (
     <span title={`Of the last ${count(stats.calls, 'call')}`}>
-      P95 <b>{duration(stats.latencyMs?.p95)}</b> · <b>{percent(stats.calls - failedIn(stats), stats.calls)}</b> ok
+      P95 <b>{duration(stats.latencyMs?.p95)}</b> · <b>{successRate(stats)}</b> answered
     </span>
   );
 }

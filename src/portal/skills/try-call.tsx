@@ -3,7 +3,7 @@ import { useState } from 'preact/hooks';
 import { HEADERS } from '../../api/names.ts';
 import { messageOf, type ProblemDocument } from '../../api/problem.ts';
 import { shellQuote } from '../../api/shell.ts';
-import { duration, pretty, sentence } from '../format.ts';
+import { duration, pretty } from '../format.ts';
 import { parse, problemIn, send } from '../http.ts';
 import { Badge, toneOf } from '../parts/badges.tsx';
 import { Code } from '../parts/code.tsx';
@@ -112,7 +112,7 @@ function Answer({ reply: { status, body, problem, invocation, ms } }: { reply: R
         <span class="muted fine grow">{duration(ms)} from this browser</span>
         {invocation && <a href={link(['invocations', invocation])}>Open the invocation</a>}
       </div>
-      {problem && <p class={`notice ${toneOf(problem.code)}`}>{sentence(problem.detail)}</p>}
+      {problem && <p class={`notice ${toneOf(problem.code)}`}>{problem.detail}</p>}
       <Code label="Answer" text={body} />
     </>
   );
