@@ -1,8 +1,7 @@
 import { createHash, randomBytes } from 'node:crypto';
 import type { LedgerEvent } from './events.ts';
-import { BLINDING_BYTES } from './group.ts';
 import { digestOf } from './merkle.ts';
-import type { Claims, PayloadClaim } from './receipt.ts';
+import { BLINDING_BYTES, type Claims, type PayloadClaim } from './receipt.ts';
 import type { CallRecord, Payload, Stamp } from './record.ts';
 import { clip, type Terms } from './terms.ts';
 

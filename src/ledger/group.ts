@@ -3,11 +3,10 @@ import type { GroupRow } from '../store/tables.ts';
 import type { Tip } from './events.ts';
 import type { Signer } from './keyring.ts';
 import { digestOf, leafOf, MerkleTree } from './merkle.ts';
-import { type Claims, type Head, SIGNING_CONTEXT, VERSION } from './receipt.ts';
+import { BLINDING_BYTES, type Claims, type Head, SIGNING_CONTEXT, VERSION } from './receipt.ts';
 
 export const GROUPS_IN_A_CHAIN = 2 ** 32;
 export const PARTS = ['input', 'output', 'notes'] as const;
-export const BLINDING_BYTES = 16;
 
 export type Position = Pick<Head, 'chain' | 'seq'>;
 export type StoredPayloads = Partial<Record<(typeof PARTS)[number], Buffer>>;

@@ -5,6 +5,8 @@ import type { Outcome, Verdict, Via } from './record.ts';
 export const VERSION = 'v1';
 /** Precedes a head when it is signed, so that the signature means nothing elsewhere. */
 export const SIGNING_CONTEXT = 'skillgate-head-v1\n';
+/** How many random bytes precede a blinded payload. */
+export const BLINDING_BYTES = 16;
 
 export interface PublicJwk {
   readonly kty: 'OKP';
