@@ -12,19 +12,19 @@ test('a name is the major version of the id, and never changes', () => {
   expect(toolNameOf('a_b:c:d:v1.3')).toBe('a_b_c_d_v1_y0u233lgygaz');
 });
 
-test('different majors get different names, which every model API takes after a prefix', () => {
+test('different majors get different names, which every model API takes after a prefix', async () => {
   const part = fc.oneof(fc.stringMatching(/^[a1][a_-]{0,2}$/), fc.stringMatching(/^a{40}[ab_]{0,2}$/));
   const id = fc.tuple(part, part, part, fc.constantFrom('v1', 'v2')).map((parts) => parts.join(':'));
-  const ids = new Set(fc.sample(id, { ...seeded, numRuns: 5000 }));
+  const ids = new Set(await fc.sample(id, { ...seeded, numRuns: 5000 }));
   const names = [...ids].map(toolNameOf);
   expect(ids.size).toBeGreaterThan(1000);
   expect(new Set(names).size).toBe(ids.size);
   expect(names.filter((name) => !/^[a-z][\w-]{0,47}$/.test(name))).toEqual([]);
 });
 
-test('a member is found as it was written, whatever surrounds it', () => {
+test('a member is found as it was written, whatever surrounds it', async () => {
   const json = fc.jsonValue({ maxDepth: 3, stringUnit: fc.constantFrom('"', '\\', '}', ']', ',', '{', 'é', '😀') });
-  fc.assert(
+  await fc.assert(
     fc.property(
       json,
       json,
@@ -45,7 +45,7 @@ test('a member is found as it was written, whatever surrounds it', () => {
   );
 });
 
-test('a damaged message is accepted in two parts only if it is accepted whole, and means the same', () => {
+test('a damaged message is accepted in two parts only if it is accepted whole, and means the same', async () => {
   const whole = '{"id":1,"params":{"name":"a","arguments":{"k":["}",{"n":2}]},"z":0}}';
   const attempt = (read) => {
     try {
@@ -60,7 +60,7 @@ test('a damaged message is accepted in two parts only if it is accepted whole, a
     else expect(rest.params?.arguments).toBeUndefined();
     return rest;
   };
-  fc.assert(
+  await fc.assert(
     fc.property(fc.nat(whole.length), fc.nat(3), fc.stringMatching(/^[{}[\]",:\\ 1]{0,3}$/), (at, cut, inserted) => {
       const bytes = Buffer.from(whole.slice(0, at) + inserted + whole.slice(at + cut));
       expect(attempt(() => inParts(bytes))).toEqual(attempt(() => parseJson(bytes)));

@@ -19,12 +19,12 @@ export function challengeOf(services: Services, request: IncomingMessage): strin
 }
 
 /** RFC 9728: tells a client where to get a token. */
-export function resourceMetadataRoutes(services: Services & { readonly issuers?: readonly string[] }): Router {
+export function resourceMetadataRoutes(services: Services): Router {
   return Router().get([METADATA_PATH, `${METADATA_PATH}/mcp`], (request, response) => {
     response.json({
       resource: addressOf(services, request) + request.path.slice(METADATA_PATH.length),
       resource_name: 'Skillgate',
-      authorization_servers: services.issuers?.length ? services.issuers : undefined,
+      authorization_servers: services.issuers.length > 0 ? services.issuers : undefined,
       bearer_methods_supported: ['header'],
     });
   });

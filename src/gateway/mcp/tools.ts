@@ -14,7 +14,7 @@ export interface Tool {
   /** Undefined if the tool declares no output schema. */
   readonly wrapsOutput: boolean | undefined;
   readonly definition: Buffer;
-  /** These can change through a skill that this one calls. */
+  /** What the definition was made for. It can change through a skill that this one calls. */
   readonly effects: string;
 }
 

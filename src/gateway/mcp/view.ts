@@ -5,7 +5,7 @@ import { Problem } from '../../api/problem.ts';
 export interface View {
   /** Offers three tools that find, describe and call, in place of one for each skill. */
   readonly search: boolean;
-  covers(id: string): boolean;
+  readonly covers: (id: string) => boolean;
 }
 
 const MAX_PATTERNS = 64;

@@ -6,6 +6,14 @@ const words = (text: string): ReadonlySet<string> => new Set(text.split(/\s+/));
 const UNCHANGED = words(`title description default format readOnly writeOnly deprecated multipleOf minimum maximum
   minLength maxLength pattern minItems maxItems uniqueItems minProperties maxProperties enum`);
 const HARMLESS_TO_LOSE = words('contentEncoding contentMediaType');
+const RESPELLED: Record<string, (value: Json, schema: JsonObject) => JsonObject | undefined> = {
+  type: (value) => typesFor30([value].flat() as string[]),
+  const: (value) => ({ enum: [value] }),
+  required: (value) => ((value as Json[]).length > 0 ? { required: value } : undefined),
+  examples: (value) => (Array.isArray(value) && value[0] !== undefined ? { example: value[0] } : undefined),
+  exclusiveMinimum: (value, { minimum }) => beside(minimum, { minimum: value, exclusiveMinimum: true }),
+  exclusiveMaximum: (value, { maximum }) => beside(maximum, { maximum: value, exclusiveMaximum: true }),
+};
 
 /**
  * Restates a portable schema in the dialect of OpenAPI 3.0. A rule that the dialect cannot express is left out, so the
@@ -37,21 +45,11 @@ class Downgrade {
 
   #keyword(keyword: string, value: Json, schema: JsonObject): JsonObject | undefined {
     if (UNCHANGED.has(keyword)) return { [keyword]: value };
+    const respell = RESPELLED[keyword];
+    if (respell) return respell(value, schema);
     const before = this.#losses;
     const all = (): JsonObject[] => (value as JsonObject[]).map((each) => this.of(each));
     switch (keyword) {
-      case 'type':
-        return typesFor30([value].flat() as string[]);
-      case 'const':
-        return { enum: [value] };
-      case 'required':
-        return (value as Json[]).length > 0 ? { required: value } : undefined;
-      case 'examples':
-        return Array.isArray(value) && value[0] !== undefined ? { example: value[0] } : undefined;
-      case 'exclusiveMinimum':
-        return beside(schema.minimum, { minimum: value, exclusiveMinimum: true });
-      case 'exclusiveMaximum':
-        return beside(schema.maximum, { maximum: value, exclusiveMaximum: true });
       case 'properties':
         return { properties: mapMembers(value as Record<string, JsonObject>, (each) => this.of(each)) };
       case 'items':
