@@ -1,4 +1,4 @@
-import { GROUP, VERSION } from './names.ts';
+import { GROUP, MAX_NAME_LENGTH, VERSION } from './names.ts';
 import { fieldAt, openApiOf, type Field } from './openapi.ts';
 import { KINDS, type Kind } from './resources.ts';
 
@@ -30,6 +30,7 @@ function has(kind: Kind, jsonPath: string): boolean {
 function schemaOf(kind: Kind): Field {
   const root = openApiOf(kind);
   const { spec, status } = root.properties ?? {};
+  const name = { type: 'string', maxLength: MAX_NAME_LENGTH };
   const conditions = {
     ...status?.properties?.conditions,
     'x-kubernetes-list-type': 'map',
@@ -38,6 +39,7 @@ function schemaOf(kind: Kind): Field {
   return {
     ...root,
     properties: {
+      metadata: { type: 'object', properties: { name } },
       spec: { ...spec },
       status: {
         ...status,

@@ -2,6 +2,9 @@ export const GROUP = 'skillgate.dev';
 export const VERSION = 'v1alpha1';
 export const API_VERSION = `${GROUP}/${VERSION}`;
 
+/** Leaves room for the kind and the namespace in a registry key, which as a ConfigMap's key may have 253 characters. */
+export const MAX_NAME_LENGTH = 178;
+
 export const LABELS = {
   skill: `${GROUP}/skill`,
   revision: `${GROUP}/revision`,

@@ -74,7 +74,7 @@ export function dependencyFaults({ resource }: Snapshot, around: Surroundings): 
       message: `${reference} is not published; apply it, or correct the reference`,
     }));
   if (resource.kind !== 'SkillChain') return missing;
-  const clashes = checkChain(resource, (reference, from = namespace) => around.resolve(reference, from));
+  const clashes = checkChain(resource, (reference, from) => around.resolve(reference, from));
   return [...clashes.filter(({ reason }) => reason !== 'DependencyMissing'), ...missing];
 }
 

@@ -8,7 +8,8 @@ import { kubectl } from '../support/cluster.ts';
 
 const NAMESPACE = `crds-${process.pid}`;
 const inNamespace = (...args: string[]) => kubectl('--namespace', NAMESPACE, ...args);
-const apply = (text: string) => inNamespace('apply', '--filename', join(folderWith({ 'a.yaml': text }), 'a.yaml'));
+const apply = (text: string, ...flags: string[]) =>
+  inNamespace('apply', ...flags, '--filename', join(folderWith({ 'a.yaml': text }), 'a.yaml'));
 const fetched = async (...args: string[]) => parseJson(await kubectl('get', '--output', 'json', ...args)) as any;
 const grantYaml = (subject: string) =>
   `apiVersion: skillgate.dev/v1alpha1\nkind: SkillGrant\nmetadata: {name: g}\nspec: {skills: ["*"], subjects: [${subject}]}`;
@@ -16,18 +17,23 @@ const grantYaml = (subject: string) =>
 beforeAll(() => kubectl('create', 'namespace', NAMESPACE));
 afterAll(() => kubectl('delete', 'namespace', '--wait=false', '--ignore-not-found', NAMESPACE, 'skills-examples'));
 
-test('a manifest comes back from the API server as `dev` reads it, also after an update', async () => {
-  const text = skillYaml(`timeoutMs: 1_000
+const EXACTING = `timeoutMs: 1_000
   requiresContext: yes
-  owner:
-  examples: [{name: a, input: {id: 9007199254740993, none: null, "on": 1.5}, output: null}, {name: b, input: text}]`);
-  await apply(skillYaml());
-  await apply(text);
+  examples: [{name: a, input: {id: 9007199254740993, none: null, "on": 1.5}, output: null}, {name: b, input: text}]`;
+
+// A client-side update is left out: kubectl computes a merge patch, which drops nulls and rounds long integers.
+test.each([
+  ['a first apply', skillYaml(`${EXACTING}\n  owner:`), [], 1],
+  ['a server-side update', skillYaml(EXACTING), ['--server-side'], 2],
+])('a manifest comes back from the API server as `dev` reads it, after %s', async (_, text, flags, generation) => {
+  await inNamespace('delete', 'skill', 'echo', '--ignore-not-found');
+  if (generation > 1) await apply(skillYaml(), ...flags);
+  await apply(text, ...flags);
   const stored = await fetched('--namespace', NAMESPACE, 'skill', 'echo');
   const [local] = (await load({ 'a.yaml': text })).specs;
   expect(stored.status).toEqual({ observedGeneration: -1 });
   expect(stored.spec).toEqual(local);
-  expect(parseResource(stored)).toMatchObject({ resource: { spec: local, metadata: { generation: 2 } } });
+  expect(parseResource(stored)).toMatchObject({ resource: { spec: local, metadata: { generation } } });
 });
 
 test.each([

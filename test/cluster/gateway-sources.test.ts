@@ -74,7 +74,7 @@ test("a Secret's value follows edits and outlives an outage, but not the right t
   expect(await read()).toBe('first');
   expect(await read('constructor')).toMatch(/has no key "constructor"/);
   await putSecret('api', 'second');
-  await eventually(read).toBe('second');
+  await eventually(() => read()).toBe('second');
 
   proxy.cutOff();
   expect(await read()).toBe('second');
@@ -84,6 +84,6 @@ test("a Secret's value follows edits and outlives an outage, but not the right t
   proxy.dropConnections();
 
   await kubectl('delete', 'rolebindings', '--all', '--namespace', namespace);
-  await eventually(read).toMatch(/is closed to the gateway/);
+  await eventually(() => read()).toMatch(/is closed to the gateway/);
   await client.close();
 });

@@ -31,7 +31,7 @@ let proxy: FaultProxy;
 let gateway: Daemon;
 let home: string, team: string, url: string, internalUrl: string;
 let agentToken: string, oidcToken: string, issuer: string;
-let held: PromiseWithResolvers<() => void> | undefined;
+let held: { promise: Promise<() => void>; resolve(answer: () => void): void } | undefined;
 
 async function listen(handler: RequestListener) {
   const server = createServer(handler).listen(0, '127.0.0.1');
@@ -222,7 +222,7 @@ test('takes up a new signing key, and ignores an unusable one', async () => {
   const [before, keys] = [await call('echo'), rotateKeyFiles(firstKeys)];
   const newJwks = { keys: [new Keyring(keys).signer!.jwk] };
   const signedAnew = async () => (await verifyReceipt((await call('echo')).receipt!, newJwks), true);
-  await putSecret(OBJECTS.signingSecret, keys);
+  await putSecret(OBJECTS.signingSecret, { ...firstKeys, ...keys });
   await eventually(() => signedAnew().catch(() => false)).toBe(true);
   await verifyReceipt(before.receipt!, (await get('/.well-known/jwks.json')).body);
 

@@ -79,6 +79,7 @@ test('a callback that throws on one object holds up no other', async () => {
   cache.subscribe(() => {
     throw new Error('faulty listener');
   });
+  await cache.synced;
   await put('no-data');
   await put('b', { colour: 'red' });
   await eventually(() => story).toEqual(['added no-data', 'added b']);

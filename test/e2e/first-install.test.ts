@@ -68,7 +68,9 @@ describe('a default install with the examples', () => {
 
   test.each(['alerts.yaml', 'dashboard.yaml'])('exports every metric that %s names', async (file) => {
     await agent.call('finance:calculate:apr:v1', LOAN);
-    const named = readFileSync(`charts/skillgate/files/${file}`, 'utf8').match(/\bskill(gate)?_\w+/g);
+    // Outcomes such as skill_failed are values of a label.
+    const text = readFileSync(`charts/skillgate/files/${file}`, 'utf8').replaceAll(/outcome[=!~]+"[^"]*"/g, '');
+    const named = text.match(/\bskill(gate)?_\w+/g);
     const exported = new Set(`${await metricsOf('gateway')}\n${await metricsOf('controller')}`.match(/^\w+/gm));
     expect(named.filter((name) => !exported.has(name))).toEqual([]);
   });

@@ -1,7 +1,5 @@
 import { beforeAll, expect, test } from 'vitest';
-import { OBJECTS } from '../../src/api/names.ts';
-import { generateKeyFiles } from '../../src/ledger/keyring.ts';
-import { PATIENTLY } from './support/kubectl.ts';
+import { PATIENTLY, run } from './support/kubectl.ts';
 import { verify } from './support/receipts.ts';
 import { HIGHLY_AVAILABLE, install, podsOf, system } from './support/release.ts';
 import { container, skill } from './support/resources.ts';
@@ -36,7 +34,7 @@ test('two replicas on PostgreSQL go through a key rotation and a helm upgrade, a
   // Slow calls are in flight whenever a replica stops.
   const slow = await agent.load(ID, [{ ms: 2000 }]);
   const quick = await agent.load(ID, [{ ms: 0 }, { ms: 5 }]);
-  await system.patch(`secret/${OBJECTS.signingSecret}`, { stringData: generateKeyFiles() });
+  await run(process.execPath, ['src/cli/main.ts', 'audit', 'rotate-key', `--namespace=${system.name}`]);
   for (const origin of oldReplicas) await expect.poll(() => keysOf(origin), PATIENTLY).toHaveLength(2);
   await install(...VALUES, '--set=logLevel=warn');
   const tallies = await Promise.all([slow, quick].map((load) => load.stop((input, output) => input.ms === output.ms)));

@@ -7,7 +7,7 @@ import { kubeconfigCredentials } from '../../src/kube/credentials.ts';
 import { pathOf } from '../../src/kube/objects.ts';
 import { writeKubeconfig } from './kubeconfig.ts';
 
-const PATIENCE = { timeout: 30_000, interval: 25 };
+export const PATIENCE = { timeout: 30_000, interval: 25 };
 const RBAC = 'rbac.authorization.k8s.io';
 const SERVICE_ACCOUNT = { apiVersion: 'v1', kind: 'ServiceAccount' };
 

@@ -70,7 +70,7 @@ export async function startControlPlane() {
     await stop();
     throw error;
   }
-  return { plane, stop };
+  return { plane, daemons, stop };
 }
 
 function etcdFlags(directory: string, clientUrl: string, peerUrl: string) {

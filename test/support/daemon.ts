@@ -30,7 +30,7 @@ export class Daemon {
   }
 
   /** Waits until `probe` stops rejecting. Fails with the process's output if it ends first. */
-  async until(probe: () => Promise<unknown>) {
+  async until<T>(probe: () => Promise<T>) {
     const deadline = Date.now() + START_MS;
     for (;;) {
       try {
@@ -42,6 +42,15 @@ export class Daemon {
         await sleep(100);
       }
     }
+  }
+
+  /** Waits for a match in the process's output. */
+  logs(pattern: RegExp) {
+    return this.until(async () => pattern.exec(this.output) ?? Promise.reject(new Error(`No line matches ${pattern}`)));
+  }
+
+  get pid() {
+    return this.#child.pid;
   }
 
   /** Gives the exit code. */
