@@ -1,3 +1,4 @@
+import { GROUP } from '../../api/names.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { defaultCredentials } from '../../kube/credentials.ts';
 import { KubeError } from '../../kube/error.ts';
@@ -18,11 +19,26 @@ interface Transition {
   readonly after: Placed | undefined;
 }
 
+/** Keeps what the cluster's users added: labels and annotations of their own, and the number of replicas. */
+function upgraded(resource: Placed, before: Placed | undefined): Placed {
+  if (!before) return resource;
+  const merged = (field: 'labels' | 'annotations'): Record<string, string> => {
+    const theirs = Object.entries(before.metadata[field] ?? {}).filter(([key]) => !key.startsWith(`${GROUP}/`));
+    return { ...Object.fromEntries(theirs), ...resource.metadata[field] };
+  };
+  const { replicas } = before.spec;
+  return {
+    ...resource,
+    metadata: { ...resource.metadata, labels: merged('labels'), annotations: merged('annotations') },
+    spec: { ...resource.spec, ...(replicas !== undefined && { replicas }) },
+  };
+}
+
 /** Removals come last, since putting one back would not bring back its pods at once. */
 function transitionsOf(steps: readonly Step[]): Transition[] {
   return [
     ...steps.flatMap(({ writes }) =>
-      writes.map(({ resource, before }) => ({ object: resource, before, after: resource })),
+      writes.map(({ resource, before }) => ({ object: resource, before, after: upgraded(resource, before) })),
     ),
     ...steps.flatMap(({ removals }) => removals.map((before) => ({ object: before, before, after: undefined }))),
   ];
@@ -36,25 +52,27 @@ export async function clusterTarget(wanted: string | undefined): Promise<Target>
   const client = await KubeClient.connect(source);
   const lists = await Promise.all(PACKAGE_KINDS.map((kind) => client.list<Placed>(TYPES[kind], { namespace })));
 
-  async function put(object: Placed, state: Placed | undefined, dryRun?: 'All'): Promise<unknown> {
+  async function move({ object, before, after }: Transition, dryRun?: 'All'): Promise<unknown> {
     const path = pathOf(object, namespace, object.metadata.name);
-    if (!state) return dryRun ? client.request({ method: 'DELETE', path, query: { dryRun } }) : client.delete(object);
-    const { apiVersion, kind, spec } = state;
-    const { name, labels, annotations } = state.metadata;
-    return client.request({
-      method: 'PATCH',
-      path,
-      query: { fieldManager: FIELD_MANAGER, force: true, fieldValidation: 'Strict', dryRun },
-      contentType: 'application/apply-patch+yaml',
-      body: { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec },
-    });
+    if (!after) return dryRun ? client.request({ method: 'DELETE', path, query: { dryRun } }) : client.delete(object);
+    const query = { fieldManager: FIELD_MANAGER, fieldValidation: 'Strict', dryRun };
+    const { apiVersion, kind, spec } = after;
+    const { name, labels = {}, annotations = {} } = after.metadata;
+    if (!before) {
+      const body = { apiVersion, kind, metadata: { name, namespace, labels, annotations }, spec };
+      return client.request({ method: 'POST', path: pathOf(object, namespace), query, body });
+    }
+    // A server-side apply would merge inside schemas, and turn a mapping that became empty into null.
+    const fields = { '/metadata/labels': labels, '/metadata/annotations': annotations, '/spec': spec };
+    const body = Object.entries(fields).map(([field, value]) => ({ op: 'add', path: field, value }));
+    return client.request({ method: 'PATCH', path, query, contentType: 'application/json-patch+json', body });
   }
 
   const changeOf =
     ({ object, before, after }: Transition): Change =>
     async (onFailure) => {
-      const remember = (): void => onFailure(addressOf(object), () => put(object, before));
-      await put(object, after).then(remember, (error: unknown) => {
+      const remember = (): void => onFailure(addressOf(object), () => move({ object, before: after, after: before }));
+      await move({ object, before, after }).then(remember, (error: unknown) => {
         // Only a refusal proves that the write was not made.
         if (!(error instanceof KubeError && error.status < 500)) remember();
         throw error;
@@ -66,7 +84,7 @@ export async function clusterTarget(wanted: string | undefined): Promise<Target>
     namespace,
     present: lists.flatMap(({ items }) => items),
     async rehearse(steps) {
-      for (const { object, after } of transitionsOf(steps)) await put(object, after, 'All');
+      for (const transition of transitionsOf(steps)) await move(transition, 'All');
     },
     async apply(steps) {
       await allOrNothing(transitionsOf(steps).map(changeOf));
