@@ -103,6 +103,15 @@ describe('replay', () => {
     expect(other).toMatchObject({ code: 1, stdout: expect.stringContaining('~ output.cents: 10 -> 15\nThe answer') });
   });
 
+  test('lets an auditor alone take a child call, whose stored payloads are blinded', async () => {
+    const { children } = await dev.record((await dev.call('down', { n: 1 })).id);
+    expect((await run('replay', children[0].id)).stderr).toContain('only to those with audit:read');
+    expect(await json('replay', children[0].id, '--token', dev.auditor)).toMatchObject({
+      same: true,
+      after: { output: { n: 1 } },
+    });
+  });
+
   test('writes only with --allow-write', async () => {
     const { id } = await dev.call('write');
     const before = skills.calls.write.length;

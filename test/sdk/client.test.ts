@@ -172,7 +172,7 @@ test('fetched keys follow a rotation, and a pinned file does once it is updated'
   expect((await pinned.invoke(ECHO, {})).output).toEqual({});
 });
 
-test('no number changes between the bytes and the values', () => {
+test('no number changes between the bytes and the values', async () => {
   const big = fc.bigInt({ min: 2n ** 53n, max: 10n ** 40n });
   const values = fc.array(
     fc.oneof(
@@ -183,8 +183,10 @@ test('no number changes between the bytes and the values', () => {
       fc.boolean(),
     ),
   );
-  fc.assert(
-    fc.property(values, (value) => void expect(decode(encode(value))).toEqual(value)),
+  await fc.assert(
+    fc.property(values, (value) => {
+      expect(decode(encode(value))).toEqual(value);
+    }),
     { seed: 1 },
   );
   const precise = '{"pi":3.14159265358979323846}';

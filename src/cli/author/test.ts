@@ -9,7 +9,7 @@ import type { Result } from '../dev/publisher.ts';
 import { count, reportFaults } from './lint.ts';
 import { loadWorkspace, type Workspace } from './workspace.ts';
 
-export type TestFlags = OutputFlags & Omit<DevFlags, 'port' | 'data'>;
+export type TestFlags = OutputFlags & Omit<DevFlags, 'port' | 'data' | 'logLevel'>;
 
 interface Verdict extends Omit<Result, 'state'> {
   readonly verdict: 'passed' | 'failed' | 'untested';
@@ -22,7 +22,7 @@ async function run(workspace: Workspace, flags: TestFlags): Promise<Result[]> {
   // A CI job may hold the address of the real audit log, where these calls do not belong.
   delete process.env.SKILLGATE_DATABASE_URL;
 
-  const { gateway, publisher } = await startInstance({ ...flags, port: 0, data }, () => true);
+  const { gateway, publisher } = await startInstance({ ...flags, port: 0, data, logLevel: 'error' }, () => true);
   const results = await withProgress('Running examples', 'skills', (done) => publisher.sync(workspace, done));
   await gateway.close();
   return results;

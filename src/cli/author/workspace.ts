@@ -3,6 +3,7 @@ import type { JsonObject } from '../../api/json.ts';
 import { loadManifests, type Loaded, type LocatedFault, type Manifests } from '../../api/manifests.ts';
 import { localFamily } from '../../api/plain.ts';
 import type { Callable, Fault, SkillChain } from '../../api/resources.ts';
+import { updateLosses } from '../../api/update-losses.ts';
 import { admit } from '../../registry/admission.ts';
 import { checkChain } from '../../registry/chain-check.ts';
 import { inferChainContract } from '../../registry/chain-infer.ts';
@@ -72,11 +73,12 @@ function complete(plain: LoadedChain, registry: Registry): { loaded: Loaded; fau
   };
 }
 
-function warningsOf({ resource, lacksWorkload }: Loaded, registry: Registry): Fault[] {
+function warningsOf({ resource, written, lacksWorkload }: Loaded, registry: Registry): Fault[] {
   if (resource.kind === 'SkillGrant') return [];
   const { input, output } = compileRevision(revisionOf(resource));
   return [
     ...(lacksWorkload ? [specFault([], 'NoWorkload', NO_WORKLOAD)] : []),
+    ...updateLosses(written),
     ...input.warnings.map((message) => specFault(['inputSchema'], 'SchemaWarning', message)),
     ...output.warnings.map((message) => specFault(['outputSchema'], 'SchemaWarning', message)),
     ...referencesOf(resource)

@@ -1,5 +1,6 @@
 import { HEADERS } from '../../api/names.ts';
 import { messageOf } from '../../api/problem.ts';
+import { contentsOf } from '../../ledger/group.ts';
 import type { Claims } from '../../ledger/receipt.ts';
 import { outgoingOf, type Calls } from '../../sdk/calls.ts';
 import type { Plan } from '../../sdk/client.ts';
@@ -33,8 +34,9 @@ function storedOf(part: Part, { payloads, pruned }: Invocation, claims: Claims):
   if (claim.redacted) return `secrets were redacted from its ${part}`;
   if (claim.salted) return `its ${part} was not kept, since it may hold a secret`;
   if (claim.stored === undefined) return `the gateway keeps only digests, so its ${part} was never stored`;
+  if (pruned) return `its ${part} was pruned`;
   const base64 = payloads[part]?.base64;
-  return pruned || base64 === undefined ? `its ${part} was pruned` : Buffer.from(base64, 'base64');
+  return base64 === undefined ? `its ${part} is shown only to those with audit:read` : Buffer.from(base64, 'base64');
 }
 
 /** What the log holds, checked against the record's receipt. */
@@ -48,8 +50,10 @@ async function recorded(calls: Calls, id: string): Promise<{ claims: Claims } & 
   if (claims.id !== id) throw new Error(`the gateway answered with the record of ${claims.id}, not of ${id}`);
   if (claims.outcome === 'replayed' && invocation.notes?.replayOf) return recorded(calls, invocation.notes.replayOf);
   const stored = { input: storedOf('input', invocation, claims), output: storedOf('output', invocation, claims) };
-  await verify(Object.fromEntries(Object.entries(stored).filter(([, bytes]) => typeof bytes !== 'string')));
-  return { claims, ...stored };
+  const kept = Object.fromEntries(Object.entries(stored).filter(([, bytes]) => typeof bytes !== 'string'));
+  await verify(kept);
+  const { input = stored.input, output = stored.output } = contentsOf(claims, kept);
+  return { claims, input, output };
 }
 
 function sideOf(claims: Claims | undefined): Partial<Claims> {

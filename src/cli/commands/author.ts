@@ -2,7 +2,7 @@ import { Option, type Command } from 'commander';
 import type { ConvertOptions } from '../author/convert.ts';
 import type { TestFlags } from '../author/test.ts';
 import { outputOption } from './connection-options.ts';
-import { addServeOptions, repeated } from './serve-options.ts';
+import { addLimitOptions, repeated } from './serve-options.ts';
 
 export function addAuthorCommands(program: Command): void {
   program
@@ -23,7 +23,7 @@ export function addAuthorCommands(program: Command): void {
     .argument('[dir]', 'a folder of manifests', '.')
     .option('--allow-endpoint <host>', 'a host beside loopback that endpoints may name; repeatable', repeated)
     .addOption(outputOption());
-  addServeOptions(test).action(async (folder: string, flags: TestFlags) =>
+  addLimitOptions(test).action(async (folder: string, flags: TestFlags) =>
     (await import('../author/test.ts')).test(folder, flags),
   );
 
