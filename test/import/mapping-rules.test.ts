@@ -52,7 +52,7 @@ test.each([
   expect(faultsOf(endpoint, spec)).toEqual([expect.stringMatching(message)]);
 });
 
-test('any text reaches the API as that one value, or is refused', () => {
+test('any text reaches the API as that one value, or is refused', async () => {
   const builder = new RequestBuilder(new URL(url), { method: 'GET', ...good, path: '/items/{{id}}/tags' });
   const awkward = fc.string({
     unit: fc.constantFrom(...'./\\?#&=%2eE;@+ é\n'.split(''), '{{id}}', '😀'),
@@ -60,15 +60,18 @@ test('any text reaches the API as that one value, or is refused', () => {
   });
   const holds = (id, sort) => {
     const leaves = id.split(/[/\\]/).some((part) => /^\.\.?(;|$)/.test(part)) || /^[/\\]*$/.test(id);
-    if (leaves) return void expect(() => builder.build({ id, sort })).toThrow(/part of a path/);
+    if (leaves) {
+      expect(() => builder.build({ id, sort })).toThrow(/part of a path/);
+      return;
+    }
     const sent = new URL(builder.build({ id, sort }).path, url);
     expect(sent.pathname.split('/').map(decodeURIComponent)).toEqual(['', 'v1', 'items', id, 'tags']);
     expect([...sent.searchParams]).toEqual([['sort', sort]]);
   };
-  fc.assert(fc.property(awkward, awkward, holds), { seed: 1, numRuns: 1000 });
+  await fc.assert(fc.property(awkward, awkward, holds), { seed: 1, numRuns: 1000 });
 });
 
-test('any set of names gives valid, distinct Skills, whatever its order', () => {
+test('any set of names gives valid, distinct Skills, whatever its order', async () => {
   const label = fc.string({ unit: fc.constantFrom('get', 'Get', '_', '-', '9', '天', 'x'.repeat(30)), maxLength: 4 });
   const holds = (labels) => {
     const [names, reversed] = [labels, labels.toReversed()].map((order) =>
@@ -81,5 +84,5 @@ test('any set of names gives valid, distinct Skills, whatever its order', () => 
       expect(parseResource(skill(name, { id, endpoint: { url } })).faults).toBeUndefined();
     }
   };
-  fc.assert(fc.property(fc.uniqueArray(label), holds), { seed: 1 });
+  await fc.assert(fc.property(fc.uniqueArray(label), holds), { seed: 1 });
 });
