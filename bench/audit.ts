@@ -72,7 +72,8 @@ async function timeEach(name: string, runs: (() => Promise<unknown>)[]): Promise
     times.push(performance.now() - start);
   }
   times.sort((a, b) => a - b);
-  console.log(`${name}: median ${times[times.length >> 1]!.toFixed(1)} ms, worst ${times.at(-1)!.toFixed(1)} ms`);
+  const at = (share: number): string => times[Math.floor(times.length * share)]!.toFixed(1);
+  console.log(`${name}: median ${at(0.5)} ms, 95th percentile ${at(0.95)} ms`);
 }
 
 async function timeStream(name: string, run: () => Promise<unknown>): Promise<void> {
@@ -114,15 +115,8 @@ try {
   console.log(`stored for each call: ${each((await store.usage()).storeBytes)} bytes; longest receipt ${receiptBytes}`);
 
   if (flags.only.includes('query')) {
-    const find = async (id: string): Promise<unknown> => (await findInvocation(store, EVERYTHING, id))!.receipt;
-    await timeEach(
-      'find by id',
-      samples.map(
-        ({ id }) =>
-          () =>
-            find(id),
-      ),
-    );
+    const find = (id: string) => async (): Promise<unknown> => (await findInvocation(store, EVERYTHING, id))!.receipt;
+    await timeEach('find by id', samples.map(({ id }) => id).map(find));
     const { agent, startedAt } = samples[samples.length >> 1]!;
     const pages: Record<string, [Filter, View?]> = {
       all: [{}],
@@ -139,7 +133,7 @@ try {
       const page = (): Promise<unknown> => listInvocations(store, view, filter, { limit: 50 });
       await timeEach(
         `page of 50, ${name}`,
-        Array.from({ length: 5 }, () => page),
+        Array.from({ length: 21 }, () => page),
       );
     }
   }

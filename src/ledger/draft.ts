@@ -42,7 +42,6 @@ export function draftCall(call: CallRecord, digestsOnly: boolean, withheld: bool
   const session = clip(call.session);
   const trace = clip(call.trace);
   const payloads: Uint8Array[] = [];
-  const kept = digestsOnly ? undefined : payloads;
   const salt = input?.redacted !== undefined || output?.redacted !== undefined ? randomBytes(16) : undefined;
 
   let claims = `{"id":"${id}"${member('parent', call.parent)},"startedAt":${call.startedAt}`;
@@ -54,11 +53,7 @@ export function draftCall(call: CallRecord, digestsOnly: boolean, withheld: bool
   claims += `${stamp?.members ?? ''}${member('servedBy', call.servedBy)}`;
   claims += `,"outcome":"${outcome}","executed":"${call.executed}"`;
   if (call.hooks.length > 0) claims += `,"hooks":${JSON.stringify(call.hooks)}`;
-  const unseen = withheld ? blindedClaim : payloadClaim;
-  const isRoot = call.parent === undefined;
-  if (input) claims += `,"input":{${(isRoot ? payloadClaim : unseen)(input, salt, kept)}}`;
-  if (output) claims += `,"output":{${(isRoot && outcome === 'ok' ? payloadClaim : unseen)(output, salt, kept)}}`;
-  if (call.notes && kept) claims += `,"notes":{${unseen({ bytes: Buffer.from(call.notes) }, salt, kept)}}`;
+  claims += payloadMembers(call, withheld, salt, digestsOnly ? undefined : payloads);
 
   const terms = { id, namespace: call.stamp?.namespace, skill, agent, outcome, session, trace };
   return { claims: `${claims}}`, payloads, terms, contract: stamp, salt, settles };
@@ -99,6 +94,22 @@ function describeStamp(stamp: Stamp): Contract & { readonly members: string } {
     stamps.set(stamp, (described = { digest, text, members }));
   }
   return described;
+}
+
+function payloadMembers(
+  call: CallRecord,
+  withheld: boolean,
+  salt: Buffer | undefined,
+  kept: Uint8Array[] | undefined,
+): string {
+  const { input, output, outcome } = call;
+  const unseen = withheld ? blindedClaim : payloadClaim;
+  const isRoot = call.parent === undefined;
+  let claims = '';
+  if (input) claims += `,"input":{${(isRoot ? payloadClaim : unseen)(input, salt, kept)}}`;
+  if (output) claims += `,"output":{${(isRoot && outcome === 'ok' ? payloadClaim : unseen)(output, salt, kept)}}`;
+  if (call.notes && kept) claims += `,"notes":{${unseen({ bytes: Buffer.from(call.notes) }, salt, kept)}}`;
+  return claims;
 }
 
 /** Returns the members of a `PayloadClaim`, and adds to `kept` whatever is to be stored. */

@@ -2,7 +2,7 @@ import { stringify } from 'csv-stringify/sync';
 import { LRUCache } from 'lru-cache';
 import type { Store } from '../store/store.ts';
 import { EVERYTHING, type Filter } from './filter.ts';
-import { contentsOf, PARTS, type StoredPayloads } from './group.ts';
+import { contentsOf, type StoredPayloads } from './group.ts';
 import { rememberedKeys } from './query.ts';
 import type { Claims, Jwks } from './receipt.ts';
 import { type Found, payloadsOf, scan } from './scan.ts';
@@ -18,11 +18,8 @@ export type BundleLine =
   | ({ readonly type: 'record'; readonly claims: Claims; readonly receipt: string } & EncodedPayloads)
   | { readonly type: 'end'; readonly records: number };
 
-const CSV_COLUMNS = [
-  ...['id', 'parent', 'startedAt', 'durationMs', 'skillMs', 'via', 'agent', 'claimedAgent', 'source', 'session'],
-  ...['trace', 'requested', 'skill', 'namespace', 'revision', 'image', 'servedBy', 'outcome', 'executed', 'hooks'],
-  ...PARTS,
-];
+const CSV_COLUMNS = `id parent startedAt durationMs skillMs via agent claimedAgent source session trace requested skill
+  namespace revision image servedBy outcome executed hooks input output notes`.split(/\s+/);
 
 /** Each format yields its lines, newest record first. */
 export const EXPORTS = { bundle, jsonl, csv };

@@ -11,11 +11,12 @@ types.setTypeParser(pg.types.builtins.INT8, Number);
 
 /** A `patient` engine lets queries take as long as they need, as migrations and commands must. */
 export function postgresEngine(url: string, log: Logger, patient: boolean): Engine {
-  const openPool = (max: number): pg.Pool =>
+  const openPool = (max: number, pipeline: boolean): pg.Pool =>
     new pg.Pool({
       connectionString: url,
       application_name: 'skillgate',
       max,
+      pipeline,
       types,
       keepAlive: true,
       connectionTimeoutMillis: CONNECT_TIMEOUT_MS,
@@ -26,7 +27,7 @@ export function postgresEngine(url: string, log: Logger, patient: boolean): Engi
       .on('error', ({ message }) => log.warn({ cause: message }, 'lost an idle PostgreSQL connection'))
       // A connection that breaks while in use fails its query. Unheard, the event would also end the process.
       .on('connect', (client) => client.on('error', () => {}));
-  const [queries, batches] = [openPool(10), openPool(2)];
+  const [queries, batches] = [openPool(10, false), openPool(2, true)];
 
   return {
     name: 'postgres',
@@ -34,10 +35,13 @@ export function postgresEngine(url: string, log: Logger, patient: boolean): Engi
     async batch(statements) {
       const client = await batches.connect();
       try {
-        await client.query('begin; set local synchronous_commit = on');
-        for (const { sql, parameters, changes } of statements) {
-          const { rowCount } = await client.query(sql, [...parameters]);
-          if (changes !== undefined && rowCount !== changes) throw new ConflictError();
+        // All are sent before any is answered, so a batch of any length takes two round trips.
+        const [, ...results] = await Promise.all([
+          client.query('begin; set local synchronous_commit = on'),
+          ...statements.map(({ sql, parameters }) => client.query(sql, [...parameters])),
+        ]);
+        if (statements.some(({ changes }, place) => changes !== undefined && results[place]?.rowCount !== changes)) {
+          throw new ConflictError();
         }
         await client.query('commit');
         client.release();

@@ -22,6 +22,8 @@ database.pragma('cache_size = -4096');
 if (!readonly) {
   database.pragma('journal_mode = wal');
   database.pragma('synchronous = full');
+  // An insert of many rows would otherwise spill its undo log to a temporary file.
+  database.pragma('temp_store = memory');
   // What is pruned must not linger in free pages.
   database.pragma('secure_delete = on');
   database.pragma(`journal_size_limit = ${16 * 2 ** 20}`);

@@ -106,7 +106,7 @@ onBothStores('failures', ({ engine, place, open, postgres }) => {
       await outage.end(dev);
       await expect.poll(async () => (await call('write')).status, PATIENTLY).toBe(200);
       const store = await open(where);
-      expect((await idsIn(store)).sort()).toEqual(answers.map(({ id }) => id).sort());
+      expect(await idsIn(store)).toEqual(answers.map(({ id }) => id).sort((a, b) => (a < b ? 1 : -1)));
       expect(await dev.record(undelivered.id)).toMatchObject({ outcome: 'audit_unavailable', undelivered: 'ok' });
       expect((await verifyStore(store, (await dev.send('/.well-known/jwks.json')).body)).faults).toEqual([]);
     },
