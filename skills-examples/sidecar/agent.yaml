@@ -31,8 +31,8 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 60
           resources:
-            requests: {cpu: 20m, memory: 96Mi}
-            limits: {memory: 256Mi}
+            requests: {cpu: 20m, memory: 128Mi}
+            limits: {memory: 512Mi}
           securityContext: &restricted
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true
