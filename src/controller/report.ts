@@ -68,16 +68,21 @@ export function reportOf(assessment: Assessment, setback: Trouble | undefined): 
   return { standing: { ...standing, message }, warnings };
 }
 
-export function detailsOf({ stored, serving, candidate, facts }: Assessment): Details {
+function examplesOf({ serving, candidate, facts }: Assessment): string | undefined {
   const total = (candidate ?? serving)?.revision.contract.examples.length;
   const { proof, failure } = facts.candidate ?? {};
   const passed = candidate && proof?.verdict !== 'proven' ? (failure?.passed ?? 0) : total;
+  return total === undefined ? undefined : `${passed}/${total}`;
+}
+
+export function detailsOf(assessment: Assessment): Details {
+  const { stored, serving, candidate, facts } = assessment;
   const front = serving ?? candidate;
   const selector = front?.revision.target.type === 'pods' ? selectorOf(front.resource, front.revision.name) : undefined;
   return {
     servingRevision: serving?.revision.name,
     candidateRevision: candidate?.revision.name,
-    examples: total === undefined ? undefined : `${passed}/${total}`,
+    examples: examplesOf(assessment),
     imageDigest: serving?.outcome.imageDigest,
     // The scale subresource cannot be read while this is absent.
     replicas: stored.kind === 'Skill' ? (facts.servingPods?.replicas ?? 0) : undefined,

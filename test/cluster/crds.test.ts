@@ -17,14 +17,14 @@ const grantYaml = (subject: string) =>
 beforeAll(() => kubectl('create', 'namespace', NAMESPACE));
 afterAll(() => kubectl('delete', 'namespace', '--wait=false', '--ignore-not-found', NAMESPACE, 'skills-examples'));
 
-const EXACTING = `timeoutMs: 1_000
+const exacting = (value: string) => `timeoutMs: 1_000
   requiresContext: yes
-  examples: [{name: a, input: {id: 9007199254740993, none: null, "on": 1.5}, output: null}, {name: b, input: text}]`;
+  examples: [{name: a, input: {id: 9007199254740993, v: ${value}, "on": 1.5}, output: ${value}}, {name: b, input: text}]`;
 
-// A client-side update is left out: kubectl computes a merge patch, which drops nulls and rounds long integers.
+// Client-side, kubectl drops nulls, and rounds long integers in an update. `lint` warns of both.
 test.each([
-  ['a first apply', skillYaml(`${EXACTING}\n  owner:`), [], 1],
-  ['a server-side update', skillYaml(EXACTING), ['--server-side'], 2],
+  ['a first apply', skillYaml(`${exacting('0')}\n  owner:`), [], 1],
+  ['a server-side update', skillYaml(exacting('null')), ['--server-side'], 2],
 ])('a manifest comes back from the API server as `dev` reads it, after %s', async (_, text, flags, generation) => {
   await inNamespace('delete', 'skill', 'echo', '--ignore-not-found');
   if (generation > 1) await apply(skillYaml(), ...flags);

@@ -16,7 +16,7 @@ export interface FamilyFacts {
   readonly reservedFor?: string;
   readonly claimedBy?: string;
   /** The command that releases the claim. */
-  readonly release: string;
+  readonly release?: string;
   readonly contenders: readonly Contender[];
 }
 
@@ -35,9 +35,10 @@ export function idConflict(
   // A claim that is deleted while its family is in service does not pass to whoever asks first.
   const owner = facts.reservedFor ?? facts.claimedBy ?? ranked.find(({ serving }) => serving)?.namespace;
   if (owner !== undefined && owner !== asker.namespace) {
+    const release = facts.release ? `, or have an administrator release it: ${facts.release}` : '.';
     return conflict(
       facts.reservedFor === undefined
-        ? `${family} belongs to namespace ${owner}. Choose another id, or have an administrator release it: ${facts.release}`
+        ? `${family} belongs to namespace ${owner}. Choose another id${release}`
         : `The domain of ${family} is reserved for namespace ${owner}. Choose another domain.`,
     );
   }

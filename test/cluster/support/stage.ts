@@ -123,8 +123,23 @@ export async function stage(flagsFor: (other: string) => string[] = () => []) {
   await reaches(grant('agent', {}, { namespace: home }), 'Published');
 
   return {
-    ...{ admin, proxy, home, team, other, server, system },
-    ...{ read, apply, until, reaches, owned, candidateOf, setReady, runPods, reportPod, writes },
+    admin,
+    proxy,
+    home,
+    team,
+    other,
+    server,
+    system,
+    read,
+    apply,
+    until,
+    reaches,
+    owned,
+    candidateOf,
+    setReady,
+    runPods,
+    reportPod,
+    writes,
     endpoint: (name, spec = {}, metadata = {}) =>
       skill(name, { ...server.endpoint('echo'), ...spec }, { namespace: team, ...metadata }),
     container: (name, spec = {}, metadata = {}) =>
