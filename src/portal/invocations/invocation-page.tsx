@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { BLINDING_BYTES } from '../../ledger/receipt.ts';
 import { duration, pretty, time } from '../format.ts';
 import { parse } from '../http.ts';
 import { useGet } from '../loading.ts';
@@ -10,8 +11,6 @@ import { link } from '../route.ts';
 import { CallTree } from './call-tree.tsx';
 import { bytesOf, callsOf, type Invocation, nameOf, type Part } from './invocation.ts';
 import { ReceiptCard } from './receipt-card.tsx';
-
-const BLINDING_BYTES = 16;
 
 export function InvocationPage({ id, selected }: { id: string; selected?: string }): VNode {
   const load = useGet<Invocation>(['invocations', id]);
