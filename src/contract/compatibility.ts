@@ -88,9 +88,10 @@ class Comparison {
         if (takers.length === 0) return [` changed type from ${describeTypes(before)} to ${describeTypes(after)}`];
         const values = valuesOf(sender, type);
         const listed = takers.map((taker) => valuesOf(taker, type));
-        if (listed.every((list) => list !== undefined)) return this.#compareValues(values, listed.flat());
+        // Alternatives that each list their values share the sender's out between them.
+        const pooled = listed.every((list) => list !== undefined) ? listed.flat() : undefined;
         const outcomes = takers.map((taker, index) => [
-          ...(listed[index] ? this.#compareValues(values, listed[index]) : []),
+          ...(listed[index] ? this.#compareValues(values, pooled ?? listed[index]) : []),
           ...(isInput ? this.#compareOfType(sender, taker, type) : this.#compareOfType(taker, sender, type)),
         ]);
         return outcomes.reduce((best, outcome) => (outcome.length < best.length ? outcome : best));
