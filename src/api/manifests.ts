@@ -138,7 +138,7 @@ async function addFile(found: Manifests, file: string, isNamed: boolean): Promis
 
 /** Reads manifests and plain files. Other documents are passed over, and a bad one never affects the rest. */
 export async function loadManifests(paths: readonly string[]): Promise<Manifests> {
-  const { files, faults } = await findFiles(paths);
+  const { files, faults } = findFiles(paths);
   const named = new Set(paths);
   const found: Manifests = { resources: [], secrets: [], faults };
   for (const file of files) {

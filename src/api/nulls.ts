@@ -8,7 +8,7 @@ export function droppedNulls(value: Json | undefined, path: Fault['path'] = []):
   return isJsonObject(value) ? Object.entries(value).flatMap(([key, item]) => droppedNulls(item, [...path, key])) : [];
 }
 
-/** Refuses nulls that mean something, and that a cluster would keep on creation but lose on a later update. */
+/** Refuses nulls that mean something, and that `kubectl apply` would lose. */
 export function nullFaults(manifest: JsonObject): Fault[] {
   return droppedNulls(manifest.spec, ['spec']).map((path) => {
     const isInSchema = path.length > 2 && String(path[1]).endsWith('Schema');

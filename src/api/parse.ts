@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { isExactNumber, isJsonObject } from './json.ts';
-import { API_VERSION } from './names.ts';
+import { API_VERSION, MAX_NAME_LENGTH } from './names.ts';
 import { suggest } from './nearest.ts';
 import { KINDS, type Fault, type Kind, type Resource } from './resources.ts';
 
@@ -12,7 +12,7 @@ const unread = z.unknown().optional();
 export const metadataSchema = z.strictObject({
   name: z
     .string()
-    .max(253)
+    .max(MAX_NAME_LENGTH)
     .regex(new RegExp(`^${LABEL}(\\.${LABEL})*$`), NAME_RULE),
   namespace: z
     .string()

@@ -58,6 +58,22 @@ function snakeCase(name: string): string {
   return renamed ?? name.replaceAll(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 }
 
+function localId(
+  name: Json | undefined,
+  version: string,
+  refuse: (path: Path, message: string) => void,
+): string | undefined {
+  if (typeof name !== 'string' || !/^[a-z0-9][\w .-]*$/i.test(name)) {
+    refuse(
+      ['name'],
+      'must be a name of ASCII letters, digits, hyphens and underscores; other text can go in display_name',
+    );
+  } else if (!/^v?\d+(\.\d+){0,2}$/.test(version)) {
+    refuse(['version'], 'must be MAJOR, MAJOR.MINOR or MAJOR.MINOR.PATCH, such as 1.0');
+  } else return `${localFamily(name)}:v${version.replace(/^v/, '')}`;
+  return undefined;
+}
+
 /** `version` is the text as written, since YAML takes 1.10 for the number 1.1. */
 export function translate(format: PlainFormat, document: JsonObject, version: string | undefined): Translation {
   const kind = format === 'chain' ? 'SkillChain' : 'Skill';
@@ -87,16 +103,9 @@ export function translate(format: PlainFormat, document: JsonObject, version: st
   if (format === 'skill') {
     if (name !== undefined) spec.displayName ??= name;
     if (name !== undefined) spellings.set('spec.displayName', 'name');
-  } else if (typeof name !== 'string' || !/^[a-z0-9][\w .-]*$/i.test(name)) {
-    refuse(
-      ['name'],
-      'must be a name of ASCII letters, digits, hyphens and underscores; other text can go in display_name',
-    );
-  } else if (!/^v?\d+(\.\d+){0,2}$/.test(version ?? (format === 'chain' ? '1' : ''))) {
-    refuse(['version'], 'must be MAJOR, MAJOR.MINOR or MAJOR.MINOR.PATCH, such as 1.0');
   } else {
-    spec.id ??= `${localFamily(name)}:v${(version ?? '1').replace(/^v/, '')}`;
-    spec.description ??= name;
+    const id = localId(name, version ?? (format === 'chain' ? '1' : ''), refuse);
+    if (id !== undefined) Object.assign(spec, { id: spec.id ?? id, description: spec.description ?? name });
   }
   if (metadata !== undefined && !isJsonObject(metadata)) refuse(['metadata'], 'must be a mapping');
 

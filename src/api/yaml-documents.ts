@@ -1,4 +1,14 @@
-import { isAlias, isMap, isScalar, isSeq, LineCounter, parseAllDocuments, type Alias, type ParsedNode } from 'yaml';
+import {
+  isAlias,
+  isMap,
+  isScalar,
+  isSeq,
+  LineCounter,
+  parseAllDocuments,
+  type Alias,
+  type ParsedNode,
+  type YAMLParseError,
+} from 'yaml';
 import type { Json } from './json.ts';
 import { fileFault, type Locate, type LocatedFault, type Position } from './located.ts';
 import type { Fault } from './resources.ts';
@@ -15,6 +25,29 @@ export interface YamlDocument {
 /** Aliases may make a file this many times longer, or this long. */
 const ALIAS_GROWTH = 10;
 const ALIAS_ALLOWANCE = 1 << 20;
+
+/** What pasting and old editors leave in a line, and the parser's own message would not point to. */
+const UNSEEN_CAUSES: readonly (readonly [RegExp, string])[] = [
+  [/\r[^\n]/, 'its lines end in CR alone; save it with LF or CRLF'],
+  [/(?:^ *|:)[\u00a0\u3000]/, 'this line has a no-break or full-width space; type a plain one'],
+  [/^```/, 'remove the Markdown fence'],
+];
+
+function causeOf({ message, pos: [offset] }: YAMLParseError, text: string): string {
+  const start = text.lastIndexOf('\n', offset - 1) + 1;
+  const [line = ''] = text.slice(start, start + 200).split('\n');
+  return UNSEEN_CAUSES.find(([pattern]) => pattern.test(line))?.[1] ?? message;
+}
+
+/** YAML 1.1 has three more line ends than YAML 1.2 and JSON. */
+function lineEndDoubts(text: string, { range }: ParsedNode, positionOf: (offset: number) => Position): Doubt[] {
+  const found = /[\u0085\u2028\u2029]/.exec(text.slice(range[0], range[2]));
+  if (!found) return [];
+  const escape = `\\u${found[0].charCodeAt(0).toString(16).padStart(4, '0')}`;
+  const { line } = positionOf(range[0] + found.index);
+  const message = `kubectl takes an unseen character in line ${line} for a line end: remove it, or write "${escape}"`;
+  return [{ path: [], reason: 'AmbiguousYaml', message, isBooleanWord: false }];
+}
 
 /** Follows `path` as far as the document has it. */
 function descend(
@@ -53,9 +86,11 @@ export function readDocuments(file: string, text: string): { documents: YamlDocu
 
   for (const { contents: root, errors } of parseAllDocuments(text, options)) {
     if (errors[0])
-      faults.push(fileFault(file, `is not valid YAML: ${errors[0].message}`, positionOf(errors[0].pos[0])));
+      faults.push(fileFault(file, `is not valid YAML: ${causeOf(errors[0], text)}`, positionOf(errors[0].pos[0])));
     if (errors[0] || !isMap(root)) continue;
-    const reader = new ValueReader(budget, root.has('apiVersion') || root.has('kind') || root.has('<<'));
+    const forKubectl = root.has('apiVersion') || root.has('kind') || root.has('<<');
+    const reader = new ValueReader(budget, forKubectl);
+    if (forKubectl && !root.flow) reader.doubts.push(...lineEndDoubts(text, root, positionOf));
     try {
       documents.push({
         value: reader.read(root),

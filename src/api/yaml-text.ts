@@ -10,7 +10,12 @@ const EXACT_NUMBER: ScalarTag = {
   stringify: ({ value }) => (value as ExactNumber).rawJSON,
 };
 
+/** kubectl refuses these, or takes them for line ends, and the library does not escape them. */
+const UNPRINTABLE = /[\u007f-\u009f\u2028\u2029\ufeff\ufffe\uffff]/g;
+
 function needsQuotes(text: string): boolean {
+  // kubectl also takes the blanks that open a block for its indentation.
+  if (text.search(UNPRINTABLE) !== -1 || /^\s/.test(text)) return true;
   const { value, doubt } = readScalar(text);
   return value !== text || doubt !== undefined || booleanWord(text) !== undefined || text === '<<';
 }
@@ -21,5 +26,6 @@ export function toYaml(value: unknown): string {
   visit(document, (_key, node) => {
     if (isScalar(node) && typeof node.value === 'string' && needsQuotes(node.value)) node.type = 'QUOTE_DOUBLE';
   });
-  return document.toString({ lineWidth: 0 });
+  const escape = (character: string): string => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`;
+  return document.toString({ lineWidth: 0, doubleQuotedAsJSON: true }).replace(UNPRINTABLE, escape);
 }

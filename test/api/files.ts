@@ -5,7 +5,7 @@ import { onTestFinished } from 'vitest';
 import { formatFault, loadManifests } from '../../src/api/manifests.ts';
 
 /** A folder that lasts as long as the test. */
-export function folderWith(files: Record<string, string | Buffer>) {
+export function folderWith(files) {
   const folder = mkdtempSync(join(tmpdir(), 'skillgate-files-'));
   onTestFinished(() => rmSync(folder, { recursive: true }));
   for (const [name, content] of Object.entries(files)) {
@@ -15,7 +15,7 @@ export function folderWith(files: Record<string, string | Buffer>) {
   return folder;
 }
 
-export async function load(files: Record<string, string | Buffer>, loader = loadManifests) {
+export async function load(files, loader = loadManifests) {
   const folder = folderWith(files);
   const found = await loader([folder]);
   return {

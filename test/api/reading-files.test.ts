@@ -80,6 +80,9 @@ describe('a fault names file, line and remedy, and spares other files', () => {
     [skillYaml('owner: *nobody'), 'a.yaml:10:10: no &nobody comes before this alias'],
     [skillYaml('podTemplate: {a: {{b}}}'), 'if this is a {{template}}, put it in quotes'],
     [skillYaml('podTemplate: &a {b: *a}'), 'an alias holds itself'],
+    [clean.replaceAll('\n', '\r'), 'lines end in CR alone'],
+    [clean.replace('kind: ', 'kind:\u00a0'), 'a.yaml:2:1: is not valid YAML: this line has a no-break'],
+    [`\`\`\`yaml\n${clean}\`\`\`\n`, 'remove the Markdown fence'],
     [skillYaml('owner: a: b'), 'a.yaml:10:10: is not valid YAML'],
     [
       clean.replace('kind: Skill', 'kind: Skil'),

@@ -3,6 +3,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exactNumber } from '../../src/api/json.ts';
 import { readDocuments } from '../../src/api/yaml-documents.ts';
+import { updateLosses } from '../../src/api/update-losses.ts';
 import { toYaml } from '../../src/api/yaml-text.ts';
 import { parseJson } from '../../src/contract/json.ts';
 import { load, skillYaml } from './files.ts';
@@ -34,6 +35,7 @@ test.each([
   [example('18446744073709551615'), 'kubectl cannot keep the digits'],
   [example('0.12345678901234567890'), 'kubectl cannot keep the digits'],
   [example('1e999'), 'kubectl cannot keep the digits'],
+  [example('"a\u0085b"'), 'an unseen character in line 10 for a line end'],
   [example('.inf'), 'JSON has no .inf'],
   [example('!!binary aGk='), 'is not supported'],
   [example('{a: 1, <<: {a: 2}}'), 'move << above it'],
@@ -45,6 +47,14 @@ test.each([
   const { specs, messages } = await load({ 'a.yaml': text });
   expect(messages).toEqual([expect.stringContaining(message)]);
   expect(specs).toEqual([]);
+});
+
+test('what only a client-side update loses is read whole, and pointed out', async () => {
+  const { resources } = await load({ 'a.yaml': example('{id: 9007199254740993, note: null, list: [null, 1]}') });
+  expect(updateLosses(resources[0].written).map(({ path, message }) => [path.join('.'), message])).toEqual([
+    ['spec.examples.0.input.id', expect.stringContaining('rounds this number')],
+    ['spec.examples.0.input.note', expect.stringContaining('drops this null')],
+  ]);
 });
 
 test('what is harmless is read as kubectl reads it', async () => {
@@ -68,8 +78,8 @@ const pieces = [
 ];
 const word = fc.array(fc.constantFrom(...pieces), { minLength: 1, maxLength: 5 }).map((parts) => parts.join(''));
 
-test('an unquoted value or key is either doubted, or read as the real kubectl reads it', () => {
-  const words = [...new Set(fc.sample(word, { seed: 1, numRuns: 4000 }))].filter(
+test('an unquoted value or key is either doubted, or read as the real kubectl reads it', async () => {
+  const words = [...new Set(await fc.sample(word, { seed: 1, numRuns: 4000 }))].filter(
     (text) => !/^-+$|:$|^\.\.\./.test(text),
   );
   const listOf = (lines: string[]) => `${HEAD}spec:\n${lines.map((line) => `  - ${line}\n`).join('')}`;
@@ -81,14 +91,14 @@ test('an unquoted value or key is either doubted, or read as the real kubectl re
   expect(labelled(ourSpec(listOf(trusted)).spec)).toEqual(labelled(kubectlSpec(listOf(trusted))));
 });
 
-test('what toYaml writes is read back unchanged, by Skillgate and by kubectl', () => {
+test('what toYaml writes is read back unchanged, by Skillgate and by kubectl', async () => {
   const text = fc.oneof(
     word,
     fc.string(),
     fc.string({ unit: fc.constantFrom('a', ' ', '\n', '\t', '中', '\u0085', '\u2028', '\u007f', '<') }),
   );
   const value = fc.oneof(text, fc.integer(), fc.constantFrom(null, true, 0.1, 1e21, exactNumber('9007199254740993')));
-  const spec = fc.sample(
+  const spec = await fc.sample(
     fc.dictionary(
       text.filter((key) => key !== '<<'),
       value,
