@@ -8,6 +8,7 @@ spec:
   id: billing:remind:invoice:v1
   description: Mails a reminder if an invoice is overdue, and otherwise does nothing.
   knownLimits: [It does not remember earlier reminders; send an Idempotency-Key.]
+  timeoutMs: 15000 # the deadline covers the action too
   actions:
     send_mail: mail:send:message:v1
   inputSchema:

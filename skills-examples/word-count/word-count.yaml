@@ -7,6 +7,7 @@ spec:
   id: text:count:words:v1
   description: Counts the words of a text, and how many of them are different.
   knownLimits: [Text without spaces between its words counts as one word.]
+  timeoutMs: 1000
   inputSchema:
     type: object
     required: [text]

@@ -13,6 +13,7 @@ output_schema:
   required: [fahrenheit]
   properties:
     fahrenheit: {type: number}
+timeout_ms: 1000
 requires_context: false
 cost_estimate: 0.001
 verification_hooks:
