@@ -27,6 +27,7 @@ export interface ServeOptions extends ServeFlags {
   readonly backends: Backends;
   readonly secrets: Secrets;
   readonly authenticator: Authenticator;
+  readonly issuers?: readonly string[];
   readonly keyring: Keyring;
   /** Skillgate's own, whose grants reach every namespace. */
   readonly namespace: string;
@@ -46,6 +47,7 @@ export interface Gateway extends Listener {
 /** Wires a gateway together and opens its ports. */
 export async function serve(options: ServeOptions): Promise<Gateway> {
   const { registry, backends, authenticator, keyring, namespace, dataDir, host, internal, publicUrl, log } = options;
+  const { issuers = [], market = false, digestsOnly, retainPayloadDays } = options;
   const limits = {
     maxInputBytes: options.maxInputBytes,
     maxOutputBytes: options.maxOutputBytes,
@@ -53,7 +55,7 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
   };
 
   const store = await openStore({ dataDir, databaseUrl: process.env.SKILLGATE_DATABASE_URL, log });
-  const ledger = await openLedger({ store, keyring, log, digestsOnly: options.digestsOnly });
+  const ledger = await openLedger({ store, keyring, log, digestsOnly, retainPayloadDays });
   const authorizer = createAuthorizer({
     registry,
     namespace,
@@ -79,7 +81,7 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
   const ready = (): boolean => options.ready();
 
   const main = await listen(
-    createGateway({ ...shared, pipeline, ledger, store, log, publicUrl, market: options.market ?? false, ready }),
+    createGateway({ ...shared, pipeline, ledger, store, log, publicUrl, issuers, market, ready }),
     options.port,
     host,
   );

@@ -20,6 +20,8 @@ export interface Services {
   readonly log: Logger;
   /** Where callers reach the gateway, if an administrator has said. */
   readonly publicUrl?: string;
+  /** The OIDC issuers whose tokens are accepted. */
+  readonly issuers: readonly string[];
   /** Whether packages are hosted under `/market`. */
   readonly market: boolean;
   ready(): boolean;

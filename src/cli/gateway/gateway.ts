@@ -37,6 +37,7 @@ export async function runGateway(flags: GatewayFlags): Promise<void> {
     keyring: cluster.keyring,
     secrets: new ClusterSecrets(client, log),
     authenticator: createAuthenticator([serviceAccountIssuer(client), ...oidcIssuers], log),
+    issuers: oidcIssuers.flatMap(({ name }) => name ?? []),
     dataDir: flags.data,
     internal: { port: flags.internalPort, token: () => cluster.internalToken },
     ready: () => cluster.ready,

@@ -22,7 +22,7 @@ export class SkillSearch {
   readonly #registry: Registry;
   readonly #index = new TextIndex();
   readonly #changed: Set<string>;
-  #slice: NodeJS.Timeout | undefined;
+  #scheduled = false;
 
   constructor(registry: Registry) {
     this.#registry = registry;
@@ -42,8 +42,10 @@ export class SkillSearch {
   }
 
   #schedule(): void {
-    this.#slice ??= setTimeout(() => {
-      this.#slice = undefined;
+    if (this.#scheduled) return;
+    this.#scheduled = true;
+    setTimeout(() => {
+      this.#scheduled = false;
       this.#catchUp(performance.now() + SLICE_MS);
     }).unref();
   }
