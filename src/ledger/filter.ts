@@ -41,7 +41,7 @@ export type Condition = (builder: Builder) => Expression<SqlBool>;
 const SELECTIVE_FIRST = ['trace', 'session', 'failure', 'family', 'agent', 'namespace'] as const;
 type Equality = readonly [column: (typeof SELECTIVE_FIRST)[number], value: string | null | undefined];
 
-export function audits({ scopes }: View, { namespace, skill = '' }: Claims): boolean {
+export function audits({ scopes }: View, { namespace, skill = '' }: Pick<Claims, 'namespace' | 'skill'>): boolean {
   return scopes.some(
     (scope) =>
       (scope.namespace === undefined || scope.namespace === namespace) &&

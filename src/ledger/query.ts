@@ -82,7 +82,7 @@ export async function rememberedKeys({ db }: Store): Promise<Jwks> {
 async function locate(store: Store, id: string): Promise<Found | undefined> {
   if (!isInvocationId(id)) return undefined;
   const hits = store.db.selectFrom('ledger_index').select(['block', 'group_id']).distinct();
-  return (await recordsIn(store, await hits.where('block', '=', blockOf(id)).execute(), id))[0];
+  return (await recordsIn(store, await hits.where('block', '=', blockOf(id)).execute(), `{"id":"${id}"`))[0];
 }
 
 async function abandonedUnder(store: Store, parent: string): Promise<Found[]> {

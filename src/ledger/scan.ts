@@ -1,3 +1,4 @@
+import { familyOf } from '../api/id.ts';
 import type { Store } from '../store/store.ts';
 import type { IndexRow } from '../store/tables.ts';
 import { type Condition, conditionsOf, type Filter, matches, sees, type View } from './filter.ts';
@@ -22,6 +23,7 @@ export interface Found {
 /** Yields the matching calls whose ids sort before `before`, newest first, in flat memory. */
 export async function* scan(store: Store, view: View, filter: Filter, before?: string): AsyncGenerator<Found> {
   const conditions = conditionsOf(view, filter);
+  const needle = filter.skill ? `"skill":"${familyOf(filter.skill)}` : '';
   let bound: Condition = (builder) => (before ? builder('block', '<=', blockOf(before)) : builder.and([]));
   for (;;) {
     const pages = await Promise.all(conditions.map((condition) => newestHits(store, condition, bound)));
@@ -29,7 +31,7 @@ export async function* scan(store: Store, view: View, filter: Filter, before?: s
     const unfinished = pages.map((page) => page[ROWS_AT_ONCE - 1]?.block ?? '').reduce(later, '');
     const hits = pages.flat().filter((hit) => hit.block > unfinished);
     if (hits.length === 0 && unfinished) throw new Error('the audit index is damaged: run skillgate audit verify');
-    for (const found of await recordsIn(store, hits)) {
+    for (const found of await recordsIn(store, hits, needle)) {
       const { claims } = found;
       if ((!before || claims.id < before) && sees(view, claims) && matches(filter, claims)) yield found;
     }
@@ -38,8 +40,8 @@ export async function* scan(store: Store, view: View, filter: Filter, before?: s
   }
 }
 
-/** The calls of these blocks in these groups, newest first. Other lines are not parsed. */
-export async function recordsIn({ db }: Store, hits: readonly Hit[], prefix = ''): Promise<Found[]> {
+/** The calls of these blocks in these groups whose claims contain `needle`, newest first. No other line is parsed. */
+export async function recordsIn({ db }: Store, hits: readonly Hit[], needle = ''): Promise<Found[]> {
   if (hits.length === 0) return [];
   const hitsByGroup = Map.groupBy(hits, (hit) => hit.group_id);
   const rows = await db
@@ -50,9 +52,9 @@ export async function recordsIn({ db }: Store, hits: readonly Hit[], prefix = ''
   const found: Found[] = [];
   for (const row of rows) {
     const group = new Group(row);
-    const starts = (hitsByGroup.get(row.id) ?? []).map(({ block }) => BEFORE_ID + (prefix || block));
+    const starts = (hitsByGroup.get(row.id) ?? []).map(({ block }) => BEFORE_ID + block);
     for (const [index, line] of group.lines.entries()) {
-      if (starts.some((start) => line.startsWith(start)))
+      if (starts.some((start) => line.startsWith(start)) && line.includes(needle))
         found.push({ claims: JSON.parse(line) as Claims, group, index });
     }
   }
