@@ -28,11 +28,11 @@ export function portalRoutes({ log }: Services): Router {
       next();
     })
     .get('/docs', (_request, response, next) => {
-      response.sendFile('index.html', { root: BUILT, headers: { 'cache-control': 'no-store' } }, (error) => {
+      response.sendFile('index.html', { root: BUILT }, (error) => {
         if (!error || response.headersSent) return;
         log.warn({ err: error }, 'cannot serve the portal');
         next(new Problem('not_found', 'the portal is not built: run npm run build'));
       });
     })
-    .use('/docs', express.static(join(BUILT, 'docs'), { immutable: true, maxAge: '1y', redirect: false }));
+    .use('/docs', express.static(BUILT, { index: false, redirect: false }));
 }

@@ -1,10 +1,10 @@
 import { Router } from 'express';
 import { LRUCache } from 'lru-cache';
-import { matchesPattern } from '../api/id.ts';
 import type { SkillStats } from '../api/stats.ts';
 import { Problem } from '../api/problem.ts';
 import type { LiveSkill } from '../invoke/live-skill.ts';
 import { Resolver } from '../invoke/resolver.ts';
+import { audits } from '../ledger/filter.ts';
 import { measureSkill } from '../ledger/stats.ts';
 import { readerOf, type Services } from './services.ts';
 
@@ -35,11 +35,8 @@ export function statsRoutes(services: Services): Router {
     const { caller, hidden } = await readerOf(services, request);
     const skill = resolver.find(request.params.id, caller);
     const { id, namespace } = skill;
-    const audits = authorizer
-      .scopesOf(caller, 'audit:read')
-      .filter((scope) => (scope.namespace ?? namespace) === namespace)
-      .some(({ patterns }) => patterns.some((pattern) => matchesPattern(pattern, id)));
-    if (!audits) authorizer.permit(caller, skill);
+    const scopes = authorizer.scopesOf(caller, 'audit:read');
+    if (!audits({ scopes }, { namespace, skill: id })) authorizer.permit(caller, skill);
     if (hidden.includes(namespace)) {
       throw new Problem('forbidden', `the records of ${id} are shown only to signed requests`);
     }

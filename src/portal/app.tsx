@@ -2,7 +2,6 @@ import type { VNode } from 'preact';
 import { useEffect, useRef } from 'preact/hooks';
 import { InvocationPage } from './invocations/invocation-page.tsx';
 import { InvocationsPage } from './invocations/invocation-list.tsx';
-import logo from './logo.svg';
 import { MarketPage } from './market/package-list.tsx';
 import { PackagePage } from './market/package-page.tsx';
 import { RepairsPage } from './operations/repairs.tsx';
@@ -55,7 +54,7 @@ function Site({ subject }: { subject: string }): VNode {
     <>
       <header class="top">
         <a class="brand" href={link(['skills'])}>
-          <img src={logo} alt="" /> Skillgate
+          <img src="docs/logo.svg" alt="" /> Skillgate
         </a>
         <nav class="tabs" aria-label="Sections">
           {Object.entries(SECTIONS).map(([name, { label }]) => (

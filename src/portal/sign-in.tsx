@@ -3,7 +3,6 @@ import { useState } from 'preact/hooks';
 import { messageOf } from '../api/problem.ts';
 import { sentence } from './format.ts';
 import { request } from './http.ts';
-import logo from './logo.svg';
 import { useTitle } from './parts/layout.tsx';
 import { setSession } from './session.ts';
 
@@ -29,7 +28,7 @@ export function SignIn({ refusal }: { refusal?: string }): VNode {
   return (
     <main class="sign-in">
       <form class="card stack" onSubmit={(event) => void submit(event)}>
-        <img src={logo} alt="" />
+        <img src="docs/logo.svg" alt="" />
         <div>
           <h1>Sign in to Skillgate</h1>
           <p class="muted">You see the skills and records that your token may see. It stays in this tab.</p>

@@ -36,7 +36,7 @@ export async function openPortal(browser, url, options = {}) {
   );
   page.on(
     'request',
-    (request) => /^http/.test(request.url()) && !request.url().startsWith(url) && faults.push(request.url()),
+    (request) => request.url().startsWith('http') && !request.url().startsWith(url) && faults.push(request.url()),
   );
   await page.goto(`${url}/docs`);
   return {

@@ -14,7 +14,7 @@ beforeAll(async () => {
     { name: 'shipping', description: 'Prices <b>parcels</b>.', dependencies: { rates: '^1.0.0', units: '^1.0.0' } },
     { name: 'customs', dependencies: { units: '^9.0.0' } },
   ]) {
-    const published = await dev.send('/market/packages', { method: 'POST', token, body: await archiveOf(release) });
+    const published = await dev.send('/market/packages', { method: 'POST', token, body: archiveOf(release) });
     expect(published.status).toBe(201);
   }
   await dev.send('/market/packages/shipping/1.0.0/archive');

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Graph } from '../../market/listing.ts';
+import type { Graph } from '../../api/market.ts';
 import { sentence } from '../format.ts';
 import { useGet } from '../loading.ts';
 import { Card } from '../parts/layout.tsx';

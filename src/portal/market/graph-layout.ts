@@ -1,4 +1,4 @@
-import type { Graph } from '../../market/listing.ts';
+import type { Graph } from '../../api/market.ts';
 
 export interface Place {
   readonly name: string;

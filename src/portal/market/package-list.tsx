@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Summary } from '../../market/listing.ts';
+import type { Summary } from '../../api/market.ts';
 import { count } from '../format.ts';
 import { RequestError } from '../http.ts';
 import { usePages } from '../loading.ts';

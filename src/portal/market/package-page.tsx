@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import type { Detail } from '../../market/listing.ts';
+import type { Detail } from '../../api/market.ts';
 import { shellQuote } from '../../api/shell.ts';
 import { count, time } from '../format.ts';
 import { useGet } from '../loading.ts';

@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Detail, Summary } from '../../market/listing.ts';
+import type { Detail, Summary } from '../../api/market.ts';
 import { messageOf } from '../../api/problem.ts';
 import { count, sentence } from '../format.ts';
 import { request } from '../http.ts';
