@@ -58,8 +58,7 @@ export function acceptInput(call: Call, skill: LiveSkill, sent: Buffer, limits: 
   }
   const filled = schema.fillDefaults(value);
   noteSecrets(call, schema, value);
-  // A default may be a number that a double cannot hold.
-  const faults = schema.check(filled ? { value, hasExactNumbers: true } : document);
+  const faults = schema.check(document);
   if (faults.length > 0) throw invalid(faults);
 
   call.accepted = true;

@@ -31,7 +31,7 @@ const FRAMINGS = {
   close: (pieces) => `Server: old\r\n\r\n${pieces.join('')}`,
 };
 
-test('a body is the same however it is framed and however its bytes arrive', () => {
+test('a body is the same however it is framed and however its bytes arrive', async () => {
   const framing = fc.constantFrom(...Object.keys(FRAMINGS));
   const interim = fc.constantFrom('', 'HTTP/1.1 103 Early Hints\r\nLink: </a>\r\n\r\n');
   const property = fc.property(
@@ -45,16 +45,16 @@ test('a body is the same however it is framed and however its bytes arrive', () 
       expect([response.headers['x-name'], response.head.keepAlive]).toEqual(['a b', kind !== 'close']);
     },
   );
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
-test('a response that is cut short is never taken for a whole one', () => {
+test('a response that is cut short is never taken for a whole one', async () => {
   const framing = fc.constantFrom('length', 'chunked');
   const property = fc.property(fc.array(bodyPiece), framing, fc.nat(), (pieces, kind, cut) => {
     const wire = OK + FRAMINGS[kind](pieces);
     expect(readInPieces(wire.slice(0, 1 + (cut % (wire.length - 1)))).response).toBeUndefined();
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test.each([

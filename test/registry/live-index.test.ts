@@ -16,7 +16,7 @@ const resolved = (registry, reference) => {
   return entry && frontOf(entry).contract.id.slice('a:b:c:'.length);
 };
 
-test('a reference resolves alike whatever the order in which entries came and went', () => {
+test('a reference resolves alike whatever the order in which entries came and went', async () => {
   const unproven = { ...version('v1.11'), serving: undefined, candidate: version('v1.11').serving };
   const gone = version('v9');
   const entries = [
@@ -42,7 +42,7 @@ test('a reference resolves alike whatever the order in which entries came and we
       undefined,
     ]);
   });
-  fc.assert(property, SEEDED);
+  await fc.assert(property, SEEDED);
 });
 
 test('an entry keeps its references and big integers through a shard', () => {
@@ -88,10 +88,10 @@ test('any resource name gives a revision name that is a valid, distinct and stab
   expect(new Set([...derive(), ...derive()]).size).toBe(names.length);
 });
 
-test('an id pattern matches what the same regular expression would', () => {
+test('an id pattern matches what the same regular expression would', async () => {
   const text = (letters) => fc.string({ unit: fc.constantFrom(...letters), maxLength: 8 });
   const property = fc.property(text(['a', 'b', ':', '*']), text(['a', 'b', ':']), (pattern, id) => {
     expect(matchesPattern(pattern, id)).toBe(new RegExp(`^${pattern.replaceAll('*', '.*')}$`).test(id));
   });
-  fc.assert(property, { ...SEEDED, numRuns: 5000 });
+  await fc.assert(property, { ...SEEDED, numRuns: 5000 });
 });
