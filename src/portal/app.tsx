@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { InvocationPage } from './invocations/invocation-page.tsx';
 import { InvocationsPage } from './invocations/invocation-list.tsx';
 import { MarketPage } from './market/package-list.tsx';
@@ -45,7 +45,7 @@ function Site({ subject }: { subject: string }): VNode {
   const section = Object.hasOwn(SECTIONS, current) ? SECTIONS[current] : undefined;
   const main = useRef<HTMLElement>(null);
   // As after a real navigation, the keyboard and screen readers start again at the top of the new page.
-  useEffect(() => {
+  useLayoutEffect(() => {
     main.current?.focus({ preventScroll: true });
     scrollTo(0, 0);
   }, [current, item]);

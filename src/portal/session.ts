@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 
 /** In session storage, so that the token ends with the tab and is never sent unasked, as a cookie would be. */
 const KEY = 'skillgate.token';
@@ -25,7 +25,7 @@ export function setSession(next: Session): void {
 
 export function useSession(): Session {
   const [value, setValue] = useState(session);
-  useEffect(() => {
+  useLayoutEffect(() => {
     listeners.add(setValue);
     return () => void listeners.delete(setValue);
   }, []);

@@ -17,18 +17,18 @@ function graphOf(needs) {
   return { nodes, edges };
 }
 
-test('every package has a place of its own, cycles or not', () => {
-  const property = fc.property(pairs, (needs) => {
+test('every package has a place of its own, cycles or not', async () => {
+  const property = fc.asyncProperty(pairs, async (needs) => {
     const { places } = layOut(graphOf(needs));
     expect(new Set(places.map(({ column, row }) => `${column} ${row}`)).size).toBe(SIZE);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });
 
-test('without a cycle, every arrow points right', () => {
-  const property = fc.property(pairs, (needs) => {
+test('without a cycle, every arrow points right', async () => {
+  const property = fc.asyncProperty(pairs, async (needs) => {
     const { arrows } = layOut(graphOf(needs.filter(([from, to]) => from < to)));
     expect(arrows.filter(({ from, to }) => to.column <= from.column)).toEqual([]);
   });
-  fc.assert(property, { seed: 1 });
+  await fc.assert(property, { seed: 1 });
 });

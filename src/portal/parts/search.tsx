@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useState } from 'preact/hooks';
 import { refine } from '../route.ts';
 
 const PAUSE_MS = 120;
@@ -7,7 +7,7 @@ const PAUSE_MS = 120;
 /** Keeps the address's `q` equal to what is typed, once the typing pauses. */
 export function Search({ label, section, q = '' }: { label: string; section: string; q?: string }): VNode {
   const [typed, setTyped] = useState<string>();
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (typed === q) setTyped(undefined);
     if (typed === undefined || typed === q) return undefined;
     const timer = setTimeout(() => refine([section], { q: typed }), PAUSE_MS);
