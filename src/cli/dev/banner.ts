@@ -22,7 +22,8 @@ export async function banner(url: string, registry: Registry, dataDir: string): 
     : `${url}/skills`;
   return [
     '',
-    `Skillgate is listening on ${url}. Paste this into another terminal:`,
+    `Skillgate is listening on ${url}. The portal is at ${url}/docs, where the token below signs in.`,
+    'Paste this into another terminal:',
     '',
     `  export SKILLGATE_URL=${url} SKILLGATE_TOKEN=${token}`,
     `  curl -i -H "Authorization: Bearer $SKILLGATE_TOKEN" ${call}`,
