@@ -1,6 +1,6 @@
 import { Router, type Request } from 'express';
-import { matchesPattern } from '../api/id.ts';
 import type { LiveSkill } from '../invoke/live-skill.ts';
+import { audits } from '../ledger/filter.ts';
 import { viewOf } from './invocations.ts';
 import type { Services } from './services.ts';
 
@@ -11,16 +11,10 @@ function placeOf({ id, namespace, entry, revision }: LiveSkill): object {
 /** Rollouts and repairs speak of other callers' failures, so they are for a skill's auditors. */
 export function noticeRoutes(services: Services): Router {
   const audited = async (request: Request): Promise<LiveSkill[]> => {
-    const { scopes, hidden } = await viewOf(services, request);
-    return services.catalog.callable.filter(
-      ({ id, namespace, entry }) =>
-        (entry.rollout ?? entry.repairs) &&
-        !hidden?.includes(namespace) &&
-        scopes.some(
-          (scope) =>
-            (scope.namespace ?? namespace) === namespace && scope.patterns.some((each) => matchesPattern(each, id)),
-        ),
-    );
+    const view = await viewOf(services, request);
+    return services.catalog.callable
+      .filter(({ entry }) => entry.rollout ?? entry.repairs)
+      .filter(({ id, namespace }) => !view.hidden?.includes(namespace) && audits(view, { namespace, skill: id }));
   };
   return Router()
     .get('/rollouts', async (request, response) => {
