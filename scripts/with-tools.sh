@@ -1,5 +1,5 @@
 #!/bin/sh
-# Usage: with-tools.sh [--tests] COMMAND...
+# Usage: with-tools.sh [--tests | --bench] COMMAND...
 # Sets the checkout up, then runs COMMAND. Programs that are missing or too old come from conda-forge, into .tools/.
 set -eu
 cd "$(dirname "$0")/.."
@@ -15,7 +15,13 @@ need() {
 }
 
 need nodejs=24 24.0 node --version
-if [ "$1" = --tests ]; then
+if [ "$1" = --bench ]; then
+  # Debian keeps nginx off a user's PATH.
+  PATH=$PATH:/usr/sbin
+  need wrk 4.0 wrk -v
+  need nginx 1.20 sh -c 'nginx -v 2>&1'
+fi
+if [ "$1" = --tests ] || [ "$1" = --bench ]; then
   shift
   # Debian keeps PostgreSQL's server programs off PATH.
   if postgres_dir=$(pg_config --bindir 2>/dev/null); then PATH=$PATH:$postgres_dir; fi

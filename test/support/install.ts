@@ -18,10 +18,13 @@ export interface InstallOptions {
   /** Where each component finds the API server, if not directly. */
   servers?: { controller?: string; gateway?: string };
   controllerFlags?: string[];
+  /** The command's main file, if not the one in `src`. */
+  cli?: string;
 }
 
 /** The real controller and gateway as local processes, with the chart's RBAC and no other right. */
-export async function install(plane: ControlPlane, { home, watched, servers, controllerFlags = [] }: InstallOptions) {
+export async function install(plane: ControlPlane, options: InstallOptions) {
+  const { home, watched, servers, controllerFlags = [], cli = join(ROOT, 'src/cli/main.ts') } = options;
   const directory = mkdtempSync(join(plane.directory, 'install-'));
   const admin = writeKubeconfig(plane, { token: plane.adminToken });
   const kubectl = (...args: string[]) =>
@@ -39,7 +42,7 @@ export async function install(plane: ControlPlane, { home, watched, servers, con
     const token = await tokenOf(`skillgate-${component}`);
     const KUBECONFIG = writeKubeconfig({ ...plane, server: servers?.[component] ?? plane.server }, { token });
     const shared = [`--namespace=${home}`, '--host=127.0.0.1', ...watched.map((name) => `--watch-namespace=${name}`)];
-    const args = [join(ROOT, 'src/cli/main.ts'), component, ...shared, ...flags];
+    const args = [cli, component, ...shared, ...flags];
     return new Daemon(process.execPath, args, { KUBECONFIG, SKILLGATE_DATABASE_URL: '' });
   }
 

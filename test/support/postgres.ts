@@ -33,7 +33,7 @@ async function freePort(host) {
 }
 
 /** A real server in a temporary folder. It admits anyone on the network of `host`. */
-export async function startPostgres(host = '127.0.0.1') {
+export async function startPostgres(host = '127.0.0.1', { durable = false } = {}) {
   const [bin, user, port] = [binFolder(), owner(), await freePort(host)];
   const folder = mkdtempSync(join(tmpdir(), 'skillgate-postgres-'));
   if (user) chownSync(folder, user.uid, user.gid);
@@ -53,8 +53,8 @@ export async function startPostgres(host = '127.0.0.1') {
   }
 
   async function start() {
-    // Tests end the server, never the machine, so nothing depends on the disk's flush.
-    const flags = ['-D', folder, '-p', String(port), '-h', host, '-k', '', '-F'];
+    // Tests end the server, never the machine, so only benchmarks need the disk's flush.
+    const flags = ['-D', folder, '-p', String(port), '-h', host, '-k', '', ...(durable ? [] : ['-F'])];
     server = spawn(join(bin, 'postgres'), flags, { ...options, stdio: ['ignore', 'ignore', 'pipe'] });
     let output = '';
     server.stderr.on('data', (chunk) => (output = (output + chunk).slice(-2000)));
