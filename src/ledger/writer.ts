@@ -7,6 +7,8 @@ import type { Intent } from './intents.ts';
 
 const GROUP_RECORDS = 256;
 const GROUP_BYTES = 2 ** 20;
+const IDLE_TURN_MS = 0.03;
+const GATHER_MS = 4;
 const PATIENCE_MS = 5000;
 const RETRY_MS = 250;
 
@@ -78,12 +80,23 @@ export class Writer {
 
   async #run(): Promise<void> {
     do {
-      // Lets the calls that end in this turn of the event loop share a group.
-      await nextTurn();
+      await this.#gather();
       if (this.#available) await this.#flush();
       else if (!(await this.#recover()) && this.#closing) break;
     } while (this.#queue.length > 0 || !this.#available);
     this.#running = undefined;
+  }
+
+  /** A group costs as much as twenty records, so while the event loop has other work, more calls may join it. */
+  async #gather(): Promise<void> {
+    const began = performance.now();
+    for (let turnBegan = began; ;) {
+      await nextTurn();
+      const now = performance.now();
+      const idle = now - turnBegan < IDLE_TURN_MS;
+      if (idle || now - began > GATHER_MS || this.#queue.length >= GROUP_RECORDS) return;
+      turnBegan = now;
+    }
   }
 
   async #flush(): Promise<void> {

@@ -1,4 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { restartWithGatewayHeap } from '../heap.ts';
 
 const MIB = 1024 * 1024;
 
@@ -50,6 +51,7 @@ export function addLimitOptions(command: Command): Command {
 /** The flags that `dev` and `gateway` share. */
 export function addServeOptions(command: Command): Command {
   return addLimitOptions(command)
+    .hook('preAction', restartWithGatewayHeap)
     .option('--digests-only', 'record digests of inputs and outputs, but not their text')
     .option(
       '--retain-payload-days <n>',
