@@ -1,5 +1,5 @@
 import { backUp } from '../../store/backup.ts';
-import { withProgress } from './progress.ts';
+import { withProgress } from '../progress.ts';
 import { log, type StoreFlags, withStore } from './store.ts';
 
 export async function backup(flags: StoreFlags & { readonly out: string }): Promise<void> {

@@ -3,7 +3,7 @@ import { rename, rm, writeFile } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { EXPORTS } from '../../ledger/export.ts';
 import type { Filter } from '../../ledger/filter.ts';
-import { counted, withProgress } from './progress.ts';
+import { counted, withProgress } from '../progress.ts';
 import { type StoreFlags, withStore } from './store.ts';
 
 const CHUNK_LENGTH = 2 ** 16;

@@ -2,7 +2,7 @@ import { Keyring } from '../../ledger/keyring.ts';
 import { openLedger } from '../../ledger/ledger.ts';
 import { rememberedKeys } from '../../ledger/query.ts';
 import { type KeyFlags, withKeys } from './keys.ts';
-import { withProgress } from './progress.ts';
+import { withProgress } from '../progress.ts';
 import { log, withStore } from './store.ts';
 
 /** The prune is itself a signed record, which is how verification tells it from tampering. */

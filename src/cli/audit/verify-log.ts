@@ -4,7 +4,7 @@ import { rememberedKeys } from '../../ledger/query.ts';
 import { verifyBundle } from '../../ledger/verify-bundle.ts';
 import { verifyStore } from '../../ledger/verify-store.ts';
 import { linesOf, readJwks, readTokens } from './files.ts';
-import { counted, withProgress } from './progress.ts';
+import { counted, withProgress } from '../progress.ts';
 import { type StoreFlags, withStore } from './store.ts';
 
 export interface VerifyLogFlags extends StoreFlags {
