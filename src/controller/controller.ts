@@ -12,6 +12,7 @@ import { Proofs } from './proofs.ts';
 import { Gateways, replicasIn } from './publishing/gateways.ts';
 import { Publisher } from './publishing/publisher.ts';
 import { Reconcilers } from './reconcilers.ts';
+import { Signals } from './signals/signals.ts';
 import { StatusWriter } from './status-writer.ts';
 import { keyOfStored, wireTriggers } from './triggers.ts';
 import { Workloads } from './workloads.ts';
@@ -31,6 +32,7 @@ export class Controller {
   readonly #caches: Caches;
   readonly #queue: WorkQueue;
   readonly #gateways: Gateways;
+  readonly #signals: Signals;
   readonly #claims: Claims;
   readonly #publisher: Publisher;
   readonly #reconcilers: Reconcilers;
@@ -45,6 +47,8 @@ export class Controller {
       delayMs > 0 ? queue.addAfter(key, delayMs) : queue.add(key);
     const interests = new Interests(wake);
     const familyChanged = (id: string): void => interests.changed(TOPICS.family(id));
+    const replicas = (): readonly string[] =>
+      gatewayUrls.length > 0 ? gatewayUrls : replicasIn(caches.gateways.values());
     wireTriggers(caches, interests, wake);
 
     this.#term = term;
@@ -52,11 +56,10 @@ export class Controller {
     this.#caches = caches;
     this.#queue = queue;
     this.#claims = new Claims(term, config.namespace, caches.claims, familyChanged);
-    this.#gateways = new Gateways({
-      replicas: () => (gatewayUrls.length > 0 ? gatewayUrls : replicasIn(caches.gateways.values())),
-      token: () => options.gatewayToken(),
-      signal,
-    });
+    this.#gateways = new Gateways({ replicas, token: () => options.gatewayToken(), signal });
+    this.#signals = new Signals(term, this.#gateways);
+    this.#signals.follow(replicas());
+    caches.gateways.subscribe(() => this.#signals.follow(replicas()));
     this.#publisher = new Publisher(term, {
       home: config.namespace,
       shards: caches.shards,

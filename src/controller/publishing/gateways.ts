@@ -9,6 +9,8 @@ import {
   type LoadedRequest,
   type Proof,
   type ProveRequest,
+  type SignalsAnswer,
+  type SignalsRequest,
 } from '../../registry/control.ts';
 
 const SLACK_MS = 5000;
@@ -52,11 +54,15 @@ export class Gateways {
     return this.#post(replicas[randomInt(replicas.length)] as string, CONTROL_PATHS.prove, subject, workMs);
   }
 
+  signals(replica: string, poll: SignalsRequest): Promise<SignalsAnswer> {
+    return this.#post(replica, CONTROL_PATHS.signals, poll, 0);
+  }
+
   close(): Promise<void> {
     return this.#dispatcher.destroy();
   }
 
-  async #post<T>(replica: string, path: string, body: LoadedRequest | ProveRequest, workMs: number): Promise<T> {
+  async #post<T>(replica: string, path: string, body: object, workMs: number): Promise<T> {
     try {
       const answer = await request(new URL(path, replica), {
         dispatcher: this.#dispatcher,
