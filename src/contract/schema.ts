@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import type { Json, JsonObject } from '../api/json.ts';
 import { messageOf, Problem, type SchemaFault } from '../api/problem.ts';
 import { withinBudget } from './budget.ts';
@@ -35,12 +36,29 @@ const TOO_COSTLY: readonly SchemaFault[] = [
 /** Generating code can overflow the stack only for a schema far larger than this. */
 const SURELY_COMPILES = 150;
 
+/** Generated code is most of a schema's memory. What only words faults is made again if a small schema has lost it. */
+const recentThorough = new LRUCache<LinkedSchema, Validator>({ max: 200 });
+/** Most fields with a default are like many others, but for the default. */
+const fieldValidators = new LRUCache<string, { node: SchemaNode; validator: Validator }>({
+  max: 500,
+  maxEntrySize: 1000,
+  sizeCalculation: (_entry, text) => text.length,
+});
+
 /** Throws a `SchemaError` unless the schema can be enforced. That verdict is cheap: code is generated at first use. */
 export function compileSchema(
   schema: JsonObject,
   options: { unknownFields?: 'reject' | 'allow' } = {},
 ): CompiledSchema {
   return new Schema(linkSchema(schema), options.unknownFields === 'reject');
+}
+
+/** A validator for a field that refers to nothing, with the node that it was made for. */
+function sharedFor(field: SchemaNode): { node: SchemaNode; validator: Validator } {
+  const text = JSON.stringify({ ...field, default: undefined });
+  const shared = fieldValidators.get(text) ?? { node: field, validator: new Validator([], { allErrors: false }) };
+  fieldValidators.set(text, shared);
+  return shared;
 }
 
 class Schema implements CompiledSchema {
@@ -84,8 +102,7 @@ class Schema implements CompiledSchema {
     const first = this.#faults(this.#validator(), this.#root, value, exact);
     if (first === VALID || first === undefined) return first ?? TOO_COSTLY;
     // Valid values never pay for collecting every fault. If there are too many to collect, the first will do.
-    this.#thorough ??= new Validator(this.#linked.definitions, { allErrors: true });
-    const all = this.#faults(this.#thorough, this.#root, value, exact);
+    const all = this.#faults(this.#thoroughValidator(), this.#root, value, exact);
     return all?.length ? all : first;
   }
 
@@ -121,11 +138,21 @@ class Schema implements CompiledSchema {
     return (this.#quick ??= new Validator(this.#linked.definitions, { allErrors: false }));
   }
 
+  #thoroughValidator(): Validator {
+    const linked = this.#linked;
+    const validator =
+      this.#thorough ?? recentThorough.get(linked) ?? new Validator(linked.definitions, { allErrors: true });
+    if (linked.pointers.size > SURELY_COMPILES) this.#thorough = validator;
+    else recentThorough.set(linked, validator);
+    return validator;
+  }
+
   #loadDefaults(): Defaults {
-    return (this.#defaults ??= new Defaults(
-      this.#linked.root,
-      (field, value) => this.#faults(this.#validator(), field, value, this.#hasExactDefaults) === VALID,
-    ));
+    return (this.#defaults ??= new Defaults(this.#linked.root, (field, value) => {
+      const isAlone = this.#linked.definitions.length === 0;
+      const { node, validator } = isAlone ? sharedFor(field) : { node: field, validator: this.#validator() };
+      return this.#faults(validator, node, value, this.#hasExactDefaults) === VALID;
+    }));
   }
 
   #loadSecrets(): Secrets {
