@@ -1,5 +1,4 @@
-import { readdirSync, realpathSync, statSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
+import { readdirSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { fileFault, type LocatedFault } from './located.ts';
 import { messageOf } from './problem.ts';
@@ -11,7 +10,8 @@ const MANIFEST_NAME = /\.(ya?ml|json)$/i;
 export async function readText(file: string): Promise<string> {
   if (statSync(file).size > MAX_FILE_MIB << 20)
     throw new Error(`is larger than ${MAX_FILE_MIB} MiB: split it, or move it out of the folder`);
-  const bytes = await readFile(file);
+  // For a small file, the round trips of an asynchronous read cost ten times the read.
+  const bytes = readFileSync(file);
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch {
@@ -25,17 +25,23 @@ export function findFiles(paths: readonly string[]): { files: string[]; faults: 
   const files: string[] = [];
   const faults: LocatedFault[] = [];
 
+  function add(path: string, real: string): void {
+    if (!seen.has(real)) files.push(path);
+    seen.add(real);
+  }
+
   function visit(path: string, isWanted: boolean): void {
     try {
       const [real, status] = [realpathSync.native(path), statSync(path)];
       if (seen.has(real) || !(isWanted || status.isDirectory())) return;
+      if (!status.isDirectory()) return add(path, real);
       seen.add(real);
-      if (!status.isDirectory()) return void files.push(path);
       const entries = readdirSync(path, { withFileTypes: true });
       for (const entry of entries.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
         if (entry.name.startsWith('.') || entry.name === 'node_modules') continue;
         const isManifest = MANIFEST_NAME.test(entry.name);
-        if (isManifest || !entry.isFile()) visit(join(path, entry.name), isManifest);
+        if (!entry.isFile()) visit(join(path, entry.name), isManifest);
+        else if (isManifest) add(join(path, entry.name), join(real, entry.name));
       }
     } catch (error) {
       const isMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';

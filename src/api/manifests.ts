@@ -7,6 +7,7 @@ import { GROUP } from './names.ts';
 import { nearest } from './nearest.ts';
 import { nullFaults, withoutEmptyFields } from './nulls.ts';
 import { fieldAt } from './openapi.ts';
+import { paced } from './paced.ts';
 import { isKind, parseResource, parseWith } from './parse.ts';
 import { plainFormatOf, translate, type PlainFormat } from './plain.ts';
 import { messageOf } from './problem.ts';
@@ -34,6 +35,9 @@ export interface Manifests {
   readonly secrets: LoadedSecret[];
   readonly faults: LocatedFault[];
 }
+
+/** What each file came to at the last load. A file whose text is the same gives the same objects again. */
+export type FileCache = Map<string, { readonly text: string; readonly found: Manifests }>;
 
 type Source = Pick<YamlDocument, 'value' | 'doubts' | 'locate'>;
 
@@ -123,28 +127,54 @@ async function addPlain(found: Manifests, file: string, document: YamlDocument, 
   addResource(found, { written: { ...manifest, spec }, file, locate, format, lacksWorkload }, faults, standIns);
 }
 
-async function addFile(found: Manifests, file: string, isNamed: boolean): Promise<void> {
-  const text = await readText(file);
-  if (!isNamed && file.endsWith('.json') && !MENTIONS_SKILLS.test(text)) return;
+async function parseFile(file: string, text: string, isNamed: boolean): Promise<Manifests> {
+  if (!isNamed && file.endsWith('.json') && !MENTIONS_SKILLS.test(text))
+    return { resources: [], secrets: [], faults: [] };
   const { documents, faults } = readDocuments(file, text);
-  found.faults.push(...faults);
-  for (const document of documents) {
+  const found: Manifests = { resources: [], secrets: [], faults };
+  const locatorOf = lateLocators(file, text);
+  for (const [index, document] of documents.entries()) {
     const value = document.value as JsonObject;
     const format = 'apiVersion' in value || 'kind' in value ? undefined : plainFormatOf(file, value);
     if (format) await addPlain(found, file, document, format);
-    else addManifest(found, file, document);
+    else addManifest(found, file, { ...document, locate: locatorOf(index) });
   }
+  return found;
+}
+
+/** A YAML tree is many times the size of its text, and most files have no fault, so it is made again for the first. */
+function lateLocators(file: string, text: string): (index: number) => Locate {
+  let documents: YamlDocument[] | undefined;
+  return (index) => (fault) => (documents ??= readDocuments(file, text).documents)[index]!.locate(fault);
+}
+
+/** A plain file may take its source from a file beside it, so its own text does not settle what it comes to. */
+function isSettledByText({ resources, faults }: Manifests): boolean {
+  const looksBeside = ({ format, lacksWorkload, resource }: Loaded): boolean =>
+    format !== undefined && (lacksWorkload === true || 'sandbox' in resource.spec);
+  return faults.length === 0 && !resources.some(looksBeside);
 }
 
 /** Reads manifests and plain files. Other documents are passed over, and a bad one never affects the rest. */
-export async function loadManifests(paths: readonly string[]): Promise<Manifests> {
+export async function loadManifests(paths: readonly string[], cache: FileCache = new Map()): Promise<Manifests> {
   const { files, faults } = findFiles(paths);
   const named = new Set(paths);
-  const found: Manifests = { resources: [], secrets: [], faults };
-  for (const file of files) {
-    await addFile(found, file, named.has(file)).catch((error: unknown) =>
-      faults.push(fileFault(file, messageOf(error))),
-    );
-  }
-  return found;
+  const earlier = new Map(cache);
+  const parts: Manifests[] = [{ resources: [], secrets: [], faults }];
+  cache.clear();
+  await paced(files, async (file) => {
+    try {
+      const [text, known] = [await readText(file), earlier.get(file)];
+      const last = known?.text === text ? known : { text, found: await parseFile(file, text, named.has(file)) };
+      if (isSettledByText(last.found)) cache.set(file, last);
+      parts.push(last.found);
+    } catch (error) {
+      parts.push({ resources: [], secrets: [], faults: [fileFault(file, messageOf(error))] });
+    }
+  });
+  return {
+    resources: parts.flatMap((part) => part.resources),
+    secrets: parts.flatMap((part) => part.secrets),
+    faults: parts.flatMap((part) => part.faults),
+  };
 }

@@ -74,12 +74,18 @@ function* fallbackFaults({ fallback }: Contract, compiled: CompiledRevision): Ge
   if (problem) yield specFault(['fallback', 'value'], 'InvalidFallback', `breaks outputSchema at ${problem}`);
 }
 
-function* callableFaults(resource: Callable): Generator<Fault> {
+function* schemaWarnings({ input, output }: CompiledRevision): Generator<Fault> {
+  for (const message of input.warnings) yield specFault(['inputSchema'], 'SchemaWarning', message);
+  for (const message of output.warnings) yield specFault(['outputSchema'], 'SchemaWarning', message);
+}
+
+function* callableFaults(resource: Callable, warnings: Fault[] | undefined): Generator<Fault> {
   yield* referenceFaults(resource);
   if (resource.kind === 'Skill') yield* workloadFaults(resource.spec);
   const revision = revisionOf(resource);
   yield* hookFaults(revision.contract);
   const compiled = compileRevision(revision);
+  warnings?.push(...schemaWarnings(compiled));
   yield* exampleFaults(revision.contract, compiled);
   yield* fallbackFaults(revision.contract, compiled);
 }
@@ -92,11 +98,14 @@ function* grantFaults({ when, publicKeys = [] }: GrantSpec): Generator<Fault> {
   if (when !== undefined) blaming(['when'], 'InvalidExpression', () => compileExpression(when, ['input']));
 }
 
-/** Everything that is wrong with a resource taken by itself. `lint`, `dev` and the controller all ask this. */
-export function admit(resource: Resource): Fault[] {
+/**
+ * Everything that is wrong with a resource taken by itself. `lint`, `dev` and the controller all ask this. What is only
+ * doubtful in its schemas is added to `warnings`, if given.
+ */
+export function admit(resource: Resource, warnings?: Fault[]): Fault[] {
   const faults: Fault[] = [];
   try {
-    const found = resource.kind === 'SkillGrant' ? grantFaults(resource.spec) : callableFaults(resource);
+    const found = resource.kind === 'SkillGrant' ? grantFaults(resource.spec) : callableFaults(resource, warnings);
     for (const fault of found) faults.push(fault);
   } catch (error) {
     if (!(error instanceof FaultError)) throw error;

@@ -1,19 +1,18 @@
 import { majorOf } from '../../api/id.ts';
 import type { JsonObject } from '../../api/json.ts';
-import { loadManifests, type Loaded, type LocatedFault, type Manifests } from '../../api/manifests.ts';
+import { loadManifests, type FileCache, type Loaded, type LocatedFault, type Manifests } from '../../api/manifests.ts';
+import { paced } from '../../api/paced.ts';
 import { localFamily } from '../../api/plain.ts';
-import type { Callable, Fault, SkillChain } from '../../api/resources.ts';
-import { updateLosses } from '../../api/update-losses.ts';
+import type { Fault, SkillChain } from '../../api/resources.ts';
 import { admit } from '../../registry/admission.ts';
 import { checkChain } from '../../registry/chain-check.ts';
 import { inferChainContract } from '../../registry/chain-infer.ts';
-import { compileRevision } from '../../registry/compile.ts';
-import { frontOf, keyOf, type SkillEntry } from '../../registry/entry.ts';
+import { frontOf, keyOf } from '../../registry/entry.ts';
 import { specFault } from '../../registry/fault.ts';
 import { referencesOf } from '../../registry/references.ts';
 import { Registry } from '../../registry/registry.ts';
-import { revisionOf, settingsOf } from '../../registry/revision.ts';
 import { duplicateFinder } from './duplicates.ts';
+import { verdictOf } from './verdict.ts';
 
 export interface Workspace extends Manifests {
   readonly warnings: LocatedFault[];
@@ -22,13 +21,6 @@ export interface Workspace extends Manifests {
 type LoadedChain = Loaded & { readonly resource: SkillChain };
 
 const isChain = (loaded: Loaded): loaded is LoadedChain => loaded.resource.kind === 'SkillChain';
-
-const NO_WORKLOAD = 'does not say how it runs: put a skill.js beside it, or add container or endpoint';
-
-function entryOf(resource: Callable): SkillEntry {
-  const { name, namespace } = resource.metadata;
-  return { kind: resource.kind, namespace, name, settings: settingsOf(resource), serving: revisionOf(resource) };
-}
 
 /** A plain chain may call a capability by its bare name, which a manifest must spell as an id. */
 function withIds(loaded: LoadedChain, registry: Registry): LoadedChain {
@@ -69,44 +61,44 @@ function complete(plain: LoadedChain, registry: Registry): { loaded: Loaded; fau
   const whole = { ...resource, spec: { ...resource.spec, inputSchema, outputSchema } };
   return {
     loaded: { ...loaded, resource: whole, written: { ...written, spec: { ...spec, inputSchema, outputSchema } } },
-    faults: admit(whole),
+    faults: [],
   };
 }
 
-function warningsOf({ resource, written, lacksWorkload }: Loaded, registry: Registry): Fault[] {
+function missingCallees({ resource }: Loaded, registry: Registry): Fault[] {
   if (resource.kind === 'SkillGrant') return [];
-  const { input, output } = compileRevision(revisionOf(resource));
-  return [
-    ...(lacksWorkload ? [specFault([], 'NoWorkload', NO_WORKLOAD)] : []),
-    ...updateLosses(written),
-    ...input.warnings.map((message) => specFault(['inputSchema'], 'SchemaWarning', message)),
-    ...output.warnings.map((message) => specFault(['outputSchema'], 'SchemaWarning', message)),
-    ...referencesOf(resource)
-      .filter(({ reference }) => !registry.resolve(reference, resource.metadata.namespace))
-      .map(({ reference, path }) => ({
-        path,
-        reason: 'DependencyMissing',
-        message: `${reference} is not among the valid files`,
-      })),
-  ];
+  return referencesOf(resource)
+    .filter(({ reference }) => !registry.resolve(reference, resource.metadata.namespace))
+    .map(({ reference, path }) => ({
+      path,
+      reason: 'DependencyMissing',
+      message: `${reference} is not among the valid files`,
+    }));
 }
 
-/** Loads files and judges them as a cluster would. Only resources without a fault are returned. */
-export async function loadWorkspace(paths: readonly string[]): Promise<Workspace> {
-  const { resources, faults, secrets } = await loadManifests(paths);
+/**
+ * Loads files and judges them as a cluster would. Only resources without a fault are returned. Given the same `cache`
+ * again, it parses and compiles only the files that have changed.
+ */
+export async function loadWorkspace(paths: readonly string[], cache?: FileCache): Promise<Workspace> {
+  const { resources, faults, secrets } = await loadManifests(paths, cache);
   const registry = new Registry();
   const clashesOf = duplicateFinder();
   const good = new Set<Loaded>();
 
-  function judge(loaded: Loaded, own: readonly Fault[]): void {
+  function judge(loaded: Loaded, earlier: readonly Fault[] = []): void {
+    const { faults: own, entry } = earlier.length > 0 ? { faults: earlier, entry: undefined } : verdictOf(loaded);
     const found = own.length > 0 ? own : clashesOf(loaded);
     faults.push(...found.map(loaded.locate));
     if (found.length > 0) return;
     good.add(loaded);
-    if (loaded.resource.kind !== 'SkillGrant') registry.put(entryOf(loaded.resource));
+    if (entry) registry.put(entry);
   }
 
-  for (const loaded of resources) if (loaded.format !== 'chain') judge(loaded, admit(loaded.resource));
+  await paced(
+    resources.filter(({ format }) => format !== 'chain'),
+    judge,
+  );
 
   // One plain chain may call another, so each waits for those that it calls.
   const waiting = new Set(resources.filter(isChain).filter(({ format }) => format === 'chain'));
@@ -132,6 +124,9 @@ export async function loadWorkspace(paths: readonly string[]): Promise<Workspace
     registry.remove(keyOf({ kind: 'SkillChain', ...loaded.resource.metadata }));
   }
 
-  const warnings = [...good].flatMap((loaded) => warningsOf(loaded, registry).map(loaded.locate));
+  const warnings: LocatedFault[] = [];
+  await paced(good, (loaded) => {
+    warnings.push(...verdictOf(loaded).warnings, ...missingCallees(loaded, registry).map(loaded.locate));
+  });
   return { resources: [...good], faults, warnings, secrets };
 }

@@ -3,7 +3,7 @@ import { stat } from 'node:fs/promises';
 import { relative, resolve, sep } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { watch } from 'chokidar';
-import { formatFault } from '../../api/manifests.ts';
+import { formatFault, type FileCache } from '../../api/manifests.ts';
 import { messageOf } from '../../api/problem.ts';
 import { withProgress } from '../audit/progress.ts';
 import { loadWorkspace } from '../author/workspace.ts';
@@ -22,9 +22,10 @@ function describe({ id, file, state, message }: Result): string {
 
 /** Loads the folder, and prints what was not already said after the last load. */
 function loader(dir: string, publisher: Publisher): () => Promise<{ waiting: boolean }> {
+  const cache: FileCache = new Map();
   let said = new Set<string>();
   return async () => {
-    const workspace = await loadWorkspace([dir]);
+    const workspace = await loadWorkspace([dir], cache);
     const results = await withProgress('Running examples', 'skills', (done) => publisher.sync(workspace, done));
     const complaints = new Set([
       ...workspace.faults.map((fault) => `skipped  ${formatFault(fault)}`),

@@ -1,7 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Loaded } from '../../api/manifests.ts';
+import { paced } from '../../api/paced.ts';
 import { messageOf } from '../../api/problem.ts';
-import type { Callable } from '../../api/resources.ts';
+import type { Callable, Resource } from '../../api/resources.ts';
 import { canonicalJson } from '../../contract/canonical.ts';
 import type { Control } from '../../invoke/control.ts';
 import { keyOf, type Revision, type SkillEntry } from '../../registry/entry.ts';
@@ -29,6 +30,14 @@ interface Change {
   readonly revision: Revision;
 }
 
+/** What an entry was last made from. An unchanged file gives the same `resource` again. */
+interface Source {
+  readonly file: string;
+  readonly resource: Resource;
+  readonly salt: string;
+  readonly revision?: Revision;
+}
+
 export interface PublisherParts {
   readonly registry: Registry;
   readonly control: Control;
@@ -43,8 +52,7 @@ function keyOfLoaded({ resource }: Loaded): string {
 /** The controller's gate for a folder: a revision takes calls once its examples pass, and until then the last one does. */
 export class Publisher {
   readonly #parts: PublisherParts;
-  /** The file that each published entry came from. */
-  readonly #files = new Map<string, string>();
+  readonly #sources = new Map<string, Source>();
 
   constructor(parts: PublisherParts) {
     this.#parts = parts;
@@ -52,35 +60,46 @@ export class Publisher {
 
   /** Brings the registry in line with the files, and reports on each skill that was not serving as written. */
   async sync({ resources, faults, secrets }: Workspace, onProgress?: OnProgress): Promise<Result[]> {
-    const { registry, workloads } = this.#parts;
-    workloads.secrets = secrets;
+    this.#parts.workloads.secrets = secrets;
     const runnable = resources.filter(({ lacksWorkload }) => !lacksWorkload);
     this.#removeAllBut(new Set(runnable.map(keyOfLoaded)), new Set(faults.map(({ file }) => file)));
 
     const changes: Change[] = [];
-    for (const loaded of runnable) {
-      const { resource, file } = loaded;
-      const key = keyOfLoaded(loaded);
-      const { name, namespace } = resource.metadata;
-      this.#files.set(key, file);
-      if (resource.kind === 'SkillGrant') {
-        registry.put({ kind: resource.kind, namespace, name, spec: resource.spec });
-        continue;
-      }
-      const revision = revisionOf(resource, resource.kind === 'Skill' ? workloads.fingerprint(resource, file) : '');
-      const serving = this.#servingOf(key);
-      if (serving?.name !== revision.name) changes.push({ key, file, resource, revision });
-      else this.#publish({ key, file, resource, revision }, { serving });
-    }
+    await paced(runnable, (loaded) => {
+      const change = this.#update(loaded);
+      if (change) changes.push(change);
+    });
     return this.#roll(changes, onProgress);
+  }
+
+  /** Publishes what needs no proof. Gives the change to be proven, if the resource's revision is not the serving one. */
+  #update(loaded: Loaded): Change | undefined {
+    const { registry, workloads } = this.#parts;
+    const { resource, file } = loaded;
+    const key = keyOfLoaded(loaded);
+    const salt = resource.kind === 'Skill' ? workloads.fingerprint(resource, file) : '';
+    const last = this.#sources.get(key);
+    const isSame = last?.resource === resource && last.salt === salt;
+    if (resource.kind === 'SkillGrant') {
+      const { name, namespace } = resource.metadata;
+      if (!isSame) registry.put({ kind: resource.kind, namespace, name, spec: resource.spec });
+      this.#sources.set(key, { resource, file, salt });
+      return undefined;
+    }
+    const revision = (isSame && last.revision) || revisionOf(resource, salt);
+    this.#sources.set(key, { resource, file, salt, revision });
+    const serving = this.#servingOf(key);
+    if (serving?.name !== revision.name) return { key, file, resource, revision };
+    if (!isSame) this.#publish({ key, file, resource, revision }, { serving });
+    return undefined;
   }
 
   /** A skill whose file has turned bad keeps serving, as in a cluster. A grant does not. */
   #removeAllBut(keys: ReadonlySet<string>, badFiles: ReadonlySet<string>): void {
-    for (const [key, file] of this.#files) {
+    for (const [key, { file }] of this.#sources) {
       const entry = this.#parts.registry.get(key);
       if (keys.has(key) || (badFiles.has(file) && entry?.kind !== 'SkillGrant')) continue;
-      this.#files.delete(key);
+      this.#sources.delete(key);
       this.#parts.registry.remove(key);
       if (entry && entry.kind !== 'SkillGrant') this.#retire(entry.namespace, key, entry.serving);
     }

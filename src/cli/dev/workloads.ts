@@ -44,7 +44,8 @@ export class Workloads implements Secrets {
 
   /** Stands in for an image's digest: the text of the files that the dev command names. */
   fingerprint({ metadata }: Skill, file: string): string {
-    const command = metadata.annotations?.[ANNOTATIONS.devCommand] ?? '';
+    const command = metadata.annotations?.[ANNOTATIONS.devCommand];
+    if (!command) return '';
     const named = command.split(/\s+/).map((word) => resolve(dirname(file), word.slice(0, 255)));
     const files = named.filter(
       (path) => path.startsWith(resolve(dirname(file))) && statSync(path, { throwIfNoEntry: false })?.isFile(),
@@ -53,12 +54,12 @@ export class Workloads implements Secrets {
   }
 
   launchOf({ metadata, spec }: Skill, file: string, revision: string): Launch | undefined {
+    if (spec.endpoint) return undefined;
     const { SKILLGATE_DATABASE_URL: _database, ...inherited } = process.env;
     const path = [this.#bin, dirname(process.execPath), inherited.PATH].join(delimiter);
     const env = { ...inherited, PATH: path, ...this.#variables(metadata.namespace, spec.container) };
     const log = (line: string): void => console.error(`[${metadata.name}] ${printable(line)}`);
     const base = { cwd: dirname(file), env, log };
-    if (spec.endpoint) return undefined;
     if (!spec.sandbox) return { ...base, command: metadata.annotations?.[ANNOTATIONS.devCommand] ?? '' };
 
     const source = join(this.#bin, `${revision}.source`);
