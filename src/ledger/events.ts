@@ -22,7 +22,9 @@ export type LedgerEvent =
   /** These calls were recorded after all, when their callers had been told `audit_unavailable`. */
   | { readonly kind: 'unanswered'; readonly calls: readonly string[] }
   /** The end of a call that had already been recorded as abandoned. */
-  | { readonly kind: 'late'; readonly call: Claims };
+  | { readonly kind: 'late'; readonly call: Claims }
+  /** An overdue intent that no key vouches for, as it was found. */
+  | { readonly kind: 'unvouched'; readonly intent: string };
 
 export function isEvent(record: Claims | LedgerEvent): record is LedgerEvent {
   return 'kind' in record;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import { messageOf } from '../api/problem.ts';
 import type { Usage } from '../store/engine.ts';
@@ -44,7 +45,6 @@ export class Ledger implements Recorder {
   readonly #options: LedgerOptions;
   readonly #chain: Chain;
   readonly #recorder: CallRecorder;
-  readonly #timers: NodeJS.Timeout[] = [];
   readonly #closing = new AbortController();
   #usage: Usage = { storeBytes: 0 };
   #loggedCheckpoint: string | undefined;
@@ -52,7 +52,7 @@ export class Ledger implements Recorder {
   constructor(options: LedgerOptions) {
     this.#options = options;
     this.#chain = new Chain(options.store, options.keyring);
-    this.#recorder = new CallRecorder(this.#chain, options.log, options.digestsOnly ?? false);
+    this.#recorder = new CallRecorder(this.#chain, options.keyring, options.log, options.digestsOnly ?? false);
   }
 
   get available(): boolean {
@@ -106,7 +106,6 @@ export class Ledger implements Recorder {
   /** Call it before closing the store. */
   async close(): Promise<void> {
     this.#closing.abort();
-    for (const timer of this.#timers) clearTimeout(timer);
     this.#recorder.writeCounts();
     await this.#recorder.writer.close();
     this.#logCheckpoint();
@@ -116,7 +115,7 @@ export class Ledger implements Recorder {
 
   async #sweep(): Promise<void> {
     while (this.available) {
-      const drafts = await abandonedIntents(this.#options.store);
+      const drafts = await abandonedIntents(this.#options.store, this.#options.keyring);
       if (drafts.length === 0) return;
       await Promise.all(drafts.map((draft) => this.#recorder.write({ drafts: [draft] })));
     }
@@ -148,8 +147,12 @@ export class Ledger implements Recorder {
         if (this.available) this.#options.log.warn({ cause: messageOf(error) }, `could not ${purpose}`);
       });
     await attempt();
-    if (signal.aborted) return;
-    const timer = setTimeout(() => void attempt().then(() => signal.aborted || timer.refresh()), intervalMs);
-    this.#timers.push(timer.unref());
+    // In a cluster the log opens only once its keys have arrived, and an hourly chore must not miss its turn for that.
+    const pause = (): Promise<boolean> =>
+      sleep(this.available ? intervalMs : SECOND, true, { signal, ref: false }).catch(() => false);
+    const repeat = async (): Promise<void> => {
+      while (await pause()) await attempt();
+    };
+    void repeat();
   }
 }

@@ -5,6 +5,7 @@ import type { Chain } from './chain.ts';
 import { type Draft, draftCall, draftEvent, withholds } from './draft.ts';
 import type { Counts } from './events.ts';
 import { draftIntent } from './intents.ts';
+import type { Keyring } from './keyring.ts';
 import type { CallRecord, Outcome, Recorder } from './record.ts';
 import { type Job, Writer } from './writer.ts';
 
@@ -18,6 +19,7 @@ function unavailable(executed: Executed): Problem {
 /** Turns calls into jobs for the writer, and sees to it that each ends up in the log once, outages included. */
 export class CallRecorder implements Recorder {
   readonly writer: Writer;
+  readonly #keyring: Keyring;
   readonly #digestsOnly: boolean;
   readonly #backlog = new Backlog();
   /** The calls for which the store may hold an intent. */
@@ -25,8 +27,9 @@ export class CallRecorder implements Recorder {
   readonly #unanswered: string[] = [];
   #counted: { readonly since: number; readonly counts: Counts } | undefined;
 
-  constructor(chain: Chain, log: Logger, digestsOnly: boolean) {
+  constructor(chain: Chain, keyring: Keyring, log: Logger, digestsOnly: boolean) {
     this.writer = new Writer(chain, log, () => this.#catchUp());
+    this.#keyring = keyring;
     this.#digestsOnly = digestsOnly;
   }
 
@@ -42,7 +45,7 @@ export class CallRecorder implements Recorder {
   intend(call: CallRecord, deadline: number): Promise<void> {
     if (!this.available) return Promise.reject(unavailable('no'));
     this.#intended.add(call.id);
-    return this.write({ drafts: [], intent: draftIntent(call, deadline, this.#digestsOnly) });
+    return this.write({ drafts: [], intent: draftIntent(call, deadline, this.#digestsOnly, this.#keyring) });
   }
 
   commit(call: CallRecord, descendants: readonly CallRecord[]): Promise<string> {
