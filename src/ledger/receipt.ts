@@ -1,4 +1,4 @@
-// The offline verifier that docs/receipts.md specifies. It imports only types, so it also runs in a browser.
+// The rules of docs/receipts.md. This imports only types, so that it runs in a browser; in Node, `Trust` is quicker.
 import type { Executed } from '../api/problem.ts';
 import type { Outcome, Verdict, Via } from './record.ts';
 
@@ -106,8 +106,11 @@ export class ReceiptError extends Error {
   }
 }
 
+const STRICT_UTF8 = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 const CHECKPOINT = /^v1\.([\w-]+)\.([\w-]{86})(?:\.|$)/;
-const RECEIPT = /^v1\.[\w-]+\.[\w-]+\.([\w-]+)\.(0|[1-9]\d{0,8})\.((?:[\w-]{43}){0,32})(?:\.([\w-]{22}))?$/;
+/** The last character of a hash or salt must leave its spare bits zero. */
+const RECEIPT =
+  /^v1\.[\w-]+\.[\w-]+\.([\w-]+)\.(0|[1-9]\d{0,8})\.((?:[\w-]{42}[AEIMQUYcgkosw048]){0,32})(?:\.([\w-]{21}[AQgw]))?$/;
 
 /** Checks a receipt, and any bytes given, against trusted keys. Throws a `ReceiptError` that says which part fails. */
 export async function verifyReceipt(
@@ -121,11 +124,10 @@ export async function verifyReceipt(
   for (const { sibling, onLeft } of stepsOf(parsed, head)) {
     node = await (onLeft ? sha256([1], decode(sibling), node) : sha256([1], node, decode(sibling)));
   }
-  if (encode(node) !== head.root) throw new ReceiptError('claims', 'the claims are not those that were signed');
+  requireRoot(head, encode(node));
   const claims = JSON.parse(parsed.claims) as Claims;
-  for (const part of ['input', 'output'] as const) {
-    const bytes = evidence[part];
-    if (bytes) await verifyPayload(part, bytes, claims[part], parsed.salt);
+  for (const { salt = [], bytes, requireDigest } of payloadChecks(parsed, claims, evidence)) {
+    requireDigest(encode(await sha256(salt, bytes)));
   }
   return { claims, head };
 }
@@ -168,30 +170,48 @@ export function stepsOf({ index, proof }: ParsedReceipt, { size }: Head): { sibl
   return proof.map((sibling, level) => ({ sibling, onLeft: sides[level] === true }));
 }
 
+export function untrustedKey({ key }: Head): ReceiptError {
+  return new ReceiptError('key', `the signing key ${JSON.stringify(key)} is not among the trusted keys`);
+}
+
+export function requireSignature(matches: boolean): void {
+  if (!matches) throw new ReceiptError('signature', 'the signature does not match the head');
+}
+
+export function requireRoot(head: Head, root: string): void {
+  if (root !== head.root) throw new ReceiptError('claims', 'the claims are not those that were signed');
+}
+
+/** For each payload given: what to hash, and what judges the digest. */
+export function* payloadChecks(
+  { salt }: ParsedReceipt,
+  claims: Claims,
+  evidence: Evidence,
+): Generator<{ salt?: Bytes; bytes: Uint8Array; requireDigest: (digest: string) => void }> {
+  for (const part of ['input', 'output'] as const) {
+    const [bytes, claim] = [evidence[part], claims[part]];
+    if (!bytes) continue;
+    if (!claim) throw new ReceiptError(part, `the record has no ${part}`);
+    if (claim.salted && !salt) {
+      throw new ReceiptError(part, `the ${part} holds a secret, so only the caller's own receipt can check it`);
+    }
+    const requireDigest = (digest: string): void => {
+      if (digest === claim.sha256) return;
+      const hint = claim.blinded ? ': it was withheld from the caller, so only the stored copy can be checked' : '';
+      throw new ReceiptError(part, `the ${part} is not the one that was signed${hint}`);
+    };
+    yield { salt: claim.salted && salt ? decode(salt) : undefined, bytes, requireDigest };
+  }
+}
+
 async function verifyHead(signed: SignedHead, jwks: Jwks): Promise<Head> {
   const head = parseHead(signed.head);
   const jwk = jwks.keys.find(({ kid, crv }) => kid === head.key && crv === 'Ed25519');
-  if (!jwk) throw new ReceiptError('key', `the signing key ${JSON.stringify(head.key)} is not among the trusted keys`);
+  if (!jwk) throw untrustedKey(head);
   const key = await crypto.subtle.importKey('raw', decode(jwk.x), 'Ed25519', false, ['verify']);
-  if (await crypto.subtle.verify('Ed25519', key, decode(signed.signature), utf8(SIGNING_CONTEXT + signed.head))) {
-    return head;
-  }
-  throw new ReceiptError('signature', 'the signature does not match the head');
-}
-
-async function verifyPayload(
-  part: keyof Evidence,
-  bytes: Uint8Array,
-  claim: PayloadClaim | undefined,
-  salt: string | undefined,
-): Promise<void> {
-  if (!claim) throw new ReceiptError(part, `the record has no ${part}`);
-  if (claim.salted && !salt) {
-    throw new ReceiptError(part, `the ${part} holds a secret, so only the caller's own receipt can check it`);
-  }
-  if (encode(await sha256(claim.salted && salt ? decode(salt) : [], bytes)) === claim.sha256) return;
-  const hint = claim.blinded ? ': it was withheld from the caller, so only the stored copy can be checked' : '';
-  throw new ReceiptError(part, `the ${part} is not the one that was signed${hint}`);
+  const message = utf8(SIGNING_CONTEXT + signed.head);
+  requireSignature(await crypto.subtle.verify('Ed25519', key, decode(signed.signature), message));
+  return head;
 }
 
 async function sha256(...parts: ArrayLike<number>[]): Promise<Bytes> {
@@ -228,7 +248,7 @@ function decode(text: string): Bytes {
 function decodeText(text: string): string {
   const bytes = decode(text);
   try {
-    return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
+    return STRICT_UTF8.decode(bytes);
   } catch {
     throw new ReceiptError('format', 'a part is not UTF-8');
   }

@@ -1,9 +1,24 @@
 import { createPublicKey, type KeyObject, verify } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { leafOf, nodeOf } from './merkle.ts';
-import { type Head, type Jwks, parseHead, parseReceipt, SIGNING_CONTEXT, type SignedHead, stepsOf } from './receipt.ts';
+import { digestOf, leafOf, nodeOf } from './merkle.ts';
+import {
+  type Claims,
+  type Evidence,
+  type Head,
+  type Jwks,
+  type ParsedReceipt,
+  parseHead,
+  parseReceipt,
+  payloadChecks,
+  requireRoot,
+  requireSignature,
+  SIGNING_CONTEXT,
+  type SignedHead,
+  stepsOf,
+  untrustedKey,
+} from './receipt.ts';
 
-/** Checks heads without WebCrypto's round trip for each, which a log of millions cannot afford. */
+/** The verifier for Node. It imports each key once, checks each head once, and spares WebCrypto's round trips. */
 export class Trust {
   /** The ids of the keys that have vouched for something. */
   readonly used = new Set<string>();
@@ -19,27 +34,34 @@ export class Trust {
   verify(signed: SignedHead): Head {
     const head = parseHead(signed.head);
     const key = this.#keys.get(head.key);
-    if (!key) throw new Error(`the signing key ${JSON.stringify(head.key)} is not among the trusted keys`);
+    if (!key) throw untrustedKey(head);
     const signature = Buffer.from(signed.signature, 'base64url');
     const canonical = signature.toString('base64url') === signed.signature;
-    if (!canonical || !verify(null, Buffer.from(SIGNING_CONTEXT + signed.head), key, signature)) {
-      throw new Error('the signature does not match the head');
-    }
+    requireSignature(canonical && verify(null, Buffer.from(SIGNING_CONTEXT + signed.head), key, signature));
     this.used.add(head.key);
     return head;
   }
 
-  /** Returns the claims that a receipt proves, or throws. */
-  claimsOf(text: string): string {
+  /** Checks a receipt and any bytes given. Throws a `ReceiptError` that says which part fails. */
+  check(text: string, evidence: Evidence = {}): { claims: Claims; head: Head } {
     const receipt = parseReceipt(text);
-    const key = receipt.head + receipt.signature;
-    const head = this.#heads.get(key) ?? this.verify(receipt);
-    this.#heads.set(key, head);
+    const head = this.#headOf(receipt);
     const root = stepsOf(receipt, head).reduce(
       (node, { sibling, onLeft }) => (onLeft ? nodeOf(sibling, node) : nodeOf(node, sibling)),
       leafOf(receipt.claims),
     );
-    if (root !== head.root) throw new Error('the claims are not those that were signed');
-    return receipt.claims;
+    requireRoot(head, root);
+    const claims = JSON.parse(receipt.claims) as Claims;
+    for (const { salt, bytes, requireDigest } of payloadChecks(receipt, claims, evidence)) {
+      requireDigest(digestOf(salt ? Buffer.concat([salt, bytes]) : bytes));
+    }
+    return { claims, head };
+  }
+
+  #headOf(receipt: ParsedReceipt): Head {
+    const key = receipt.signature + receipt.head;
+    const head = this.#heads.get(key) ?? this.verify(receipt);
+    this.#heads.set(key, head);
+    return head;
   }
 }

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../api/problem.ts';
 import { BUNDLE_FORMAT, type BundleLine } from './export.ts';
+import { isEvent, type LedgerEvent } from './events.ts';
 import { Findings } from './findings.ts';
 import { alteredPart, PARTS, type StoredPayloads } from './group.ts';
 import { digestOf } from './merkle.ts';
@@ -44,14 +45,15 @@ class BundleReader {
   readonly #trust: Trust;
   readonly #findings = new Findings();
   readonly #contracts = new Set<string>();
-  /** The claims of the receipts whose records have yet to come. */
-  readonly #awaited: Set<string>;
+  /** By id, the claims of the receipts whose records have yet to come. */
+  readonly #awaited: Map<string, Claims>;
   #previousId: string | undefined;
+  #prunedBefore = 0;
   #ended = false;
 
   constructor(trust: Trust, receipts: readonly string[]) {
     this.#trust = trust;
-    this.#awaited = new Set(receipts.map((receipt) => trust.claimsOf(receipt)));
+    this.#awaited = new Map(receipts.map((receipt) => trust.check(receipt)).map(({ claims }) => [claims.id, claims]));
   }
 
   read(text: string, number: number): void {
@@ -60,11 +62,12 @@ class BundleReader {
       const line = JSON.parse(text) as BundleLine;
       if (this.#ended) throw new Error('it follows the end of the bundle');
       if (line.type === 'contract') this.#contracts.add(digestOf(line.contract));
+      else if (line.type === 'prune') this.#prune(line);
       else if (line.type === 'end') this.#end(line);
       else if (line.type === 'record') {
         id = line.claims.id;
         this.#record(line);
-      } else throw new Error('it is no record, contract or end');
+      } else throw new Error('it is no record, contract, prune or end');
     } catch (error) {
       this.#findings.add({ line: number, id, message: messageOf(error) });
     }
@@ -72,9 +75,7 @@ class BundleReader {
 
   finish(): Findings {
     if (!this.#ended) this.#findings.add({ message: 'the bundle was cut short' });
-    for (const claims of this.#awaited) {
-      this.#findings.add({ id: (JSON.parse(claims) as Claims).id, message: 'the bundle lacks this record' });
-    }
+    for (const id of this.#awaited.keys()) this.#findings.add({ id, message: 'the bundle lacks this record' });
     this.#findings.keys = [...this.#trust.used];
     return this.#findings;
   }
@@ -85,11 +86,17 @@ class BundleReader {
     if (records !== calls) throw new Error(`${records} records were exported, and ${calls} are here`);
   }
 
+  #prune({ receipt }: Line<'prune'>): void {
+    const record = this.#trust.check(receipt).claims as Claims | LedgerEvent;
+    if (!isEvent(record) || record.kind !== 'pruned') throw new Error('its receipt is not that of a prune');
+    this.#prunedBefore = Math.max(this.#prunedBefore, record.before);
+  }
+
   #record(line: Line<'record'>): void {
     this.#findings.calls++;
-    const signed = this.#trust.claimsOf(line.receipt);
-    this.#awaited.delete(signed);
-    const claims = JSON.parse(signed) as Claims;
+    const { claims, head } = this.#trust.check(line.receipt);
+    if (isEvent(claims as Claims | LedgerEvent)) throw new Error('its receipt is not that of a call');
+    if (isDeepStrictEqual(this.#awaited.get(claims.id), claims)) this.#awaited.delete(claims.id);
     if (!isDeepStrictEqual(claims, line.claims)) throw new Error('the claims differ from those in the receipt');
     const previousId = this.#previousId;
     this.#previousId = claims.id;
@@ -101,6 +108,9 @@ class BundleReader {
     for (const part of PARTS) if (line[part] !== undefined) payloads[part] = Buffer.from(line[part], 'base64');
     const altered = alteredPart(claims, payloads);
     if (altered) throw new Error(`the ${altered} was changed`);
-    if (PARTS.some((part) => claims[part]?.stored && !payloads[part])) this.#findings.withoutPayloads++;
+    const missing = PARTS.find((part) => claims[part]?.stored && !payloads[part]);
+    if (!missing) return;
+    if (head.time >= this.#prunedBefore) throw new Error(`the ${missing} was removed, and no prune accounts for that`);
+    this.#findings.withoutPayloads++;
   }
 }

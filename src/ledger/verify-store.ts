@@ -65,7 +65,7 @@ class Inspection {
     try {
       const signed = parseCheckpoint(text);
       const { chain, seq } = this.#trust.verify(signed);
-      if (!text.endsWith(signed.signature)) this.#trust.claimsOf(text);
+      if (!text.endsWith(signed.signature)) this.#trust.check(text);
       await this.#expect({ chain, seq, digest: digestOf(signed.head) }, 'a receipt or checkpoint');
     } catch (error) {
       this.#findings.add({ message: `a receipt or checkpoint is not valid: ${messageOf(error)}` });
@@ -134,6 +134,7 @@ class Inspection {
   async #event(event: LedgerEvent, at: Position): Promise<void> {
     if (event.kind === 'pruned') this.#prunedBefore = Math.max(this.#prunedBefore, event.before);
     if (event.kind === 'counted') for (const count of Object.values(event.counts)) this.#findings.counted += count;
+    if (event.kind === 'unvouched') this.#fault(at, 'it reports an intent that was changed, or whose key is gone');
     if (event.kind === 'opened') for (const tip of event.after) await this.#expect(tip, `chain ${at.chain}`);
   }
 

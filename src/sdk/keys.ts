@@ -2,7 +2,8 @@ import { readFile } from 'node:fs/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { messageOf } from '../api/problem.ts';
 import { parseJson } from '../contract/json.ts';
-import { type Claims, type Evidence, type Jwks, ReceiptError, verifyReceipt } from '../ledger/receipt.ts';
+import { type Claims, type Evidence, type Jwks, ReceiptError } from '../ledger/receipt.ts';
+import { Trust } from '../ledger/trust.ts';
 import { SkillgateError } from './errors.ts';
 import type { Transport } from './transport.ts';
 
@@ -17,10 +18,10 @@ const FETCH_TIMEOUT_MS = 10_000;
 /** In a rotation, the replica that is asked for keys may be a moment behind the one that signed. */
 const RELOAD_PAUSES_MS = [0, 100, 400];
 
-function keySetOf(bytes: Buffer, source: string): Jwks {
+function keySetOf(bytes: Buffer, source: string): Trust {
   try {
     const jwks = parseJson(bytes) as unknown as Jwks | null;
-    if (jwks?.keys?.some((key) => key.crv === 'Ed25519')) return jwks;
+    if (jwks?.keys?.some((key) => key.crv === 'Ed25519')) return new Trust(jwks);
     throw new Error('it lists no Ed25519 key');
   } catch (cause) {
     const message = `${source} is not a usable key set: ${messageOf(cause)}`;
@@ -32,8 +33,8 @@ function keySetOf(bytes: Buffer, source: string): Jwks {
 export class TrustedKeys {
   readonly #transport: Transport;
   readonly #pinned: KeyOptions['jwks'];
-  #held: { readonly jwks: Jwks; readonly at: number } | undefined;
-  #loading: Promise<Jwks> | undefined;
+  #held: { readonly trust: Trust; readonly at: number } | undefined;
+  #loading: Promise<Trust> | undefined;
 
   constructor(transport: Transport, { jwks }: KeyOptions) {
     this.#transport = transport;
@@ -41,33 +42,33 @@ export class TrustedKeys {
   }
 
   /** Call this before sending, so that nothing runs whose answer could not be checked. */
-  async prepare(): Promise<Jwks> {
-    return this.#held && performance.now() - this.#held.at < KEEP_MS ? this.#held.jwks : this.#reload();
+  async prepare(): Promise<Trust> {
+    return this.#held && performance.now() - this.#held.at < KEEP_MS ? this.#held.trust : this.#reload();
   }
 
   /** Loads the keys again if the receipt names an unknown one. */
   async verify(receipt: string, evidence: Evidence): Promise<Claims> {
-    let jwks = this.#held?.jwks ?? (await this.#reload());
+    let trust = this.#held?.trust ?? (await this.#reload());
     const pauses = typeof this.#pinned === 'object' ? [] : [...RELOAD_PAUSES_MS];
     for (;;) {
       try {
-        return (await verifyReceipt(receipt, jwks, evidence)).claims;
+        return trust.check(receipt, evidence).claims;
       } catch (error) {
         if (!(error instanceof ReceiptError && error.part === 'key' && pauses.length > 0)) throw error;
       }
       await sleep(pauses.shift());
-      jwks = await this.#reload();
+      trust = await this.#reload();
     }
   }
 
-  #reload(): Promise<Jwks> {
+  #reload(): Promise<Trust> {
     return (this.#loading ??= this.#load()
-      .then((jwks) => (this.#held = { jwks, at: performance.now() }).jwks)
+      .then((trust) => (this.#held = { trust, at: performance.now() }).trust)
       .finally(() => (this.#loading = undefined)));
   }
 
-  async #load(): Promise<Jwks> {
-    if (typeof this.#pinned === 'object') return this.#pinned;
+  async #load(): Promise<Trust> {
+    if (typeof this.#pinned === 'object') return new Trust(this.#pinned);
     if (this.#pinned !== undefined) return keySetOf(await readFile(this.#pinned), this.#pinned);
     const path = '/.well-known/jwks.json';
     const signal = AbortSignal.timeout(FETCH_TIMEOUT_MS);

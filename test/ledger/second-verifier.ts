@@ -72,12 +72,16 @@ export function checkBundle(lines, jwks) {
   const entries = lines.map((line) => JSON.parse(line));
   const contracts = entries.filter(({ type }) => type === 'contract').map(({ contract }) => digest(contract));
   const records = entries.filter(({ type }) => type === 'record');
+  const prunes = entries.filter(({ type }) => type === 'prune').map(({ receipt }) => checkReceipt(receipt, jwks));
   for (const record of records) {
+    const { time } = JSON.parse(bytesOf(record.receipt.split('.')[1]));
+    const pruned = prunes.some(({ kind, before }) => kind === 'pruned' && before > time);
     const claims = checkReceipt(record.receipt, jwks);
     assert.deepEqual(record.claims, claims);
     assert.ok(!claims.contract || contracts.includes(claims.contract));
-    for (const part of ['input', 'output', 'notes'].filter((name) => name in record)) {
-      assert.equal(digest(Buffer.from(record[part], 'base64')), claims[part].redacted ?? claims[part].sha256);
+    for (const part of ['input', 'output', 'notes']) {
+      if (!(part in record)) assert.ok(pruned || !claims[part]?.stored);
+      else assert.equal(digest(Buffer.from(record[part], 'base64')), claims[part].redacted ?? claims[part].sha256);
     }
   }
   assert.deepEqual([entries[0].format, entries.at(-1)], [1, { type: 'end', records: records.length }]);

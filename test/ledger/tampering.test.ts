@@ -3,7 +3,8 @@ import { beforeAll, expect, test } from 'vitest';
 import { EXPORTS } from '../../src/ledger/export.ts';
 import { positionOf } from '../../src/ledger/group.ts';
 import { generateKeyFiles, Keyring } from '../../src/ledger/keyring.ts';
-import { verifyReceipt } from '../../src/ledger/receipt.ts';
+import { ReceiptError, verifyReceipt } from '../../src/ledger/receipt.ts';
+import { Trust } from '../../src/ledger/trust.ts';
 import { verifyBundle } from '../../src/ledger/verify-bundle.ts';
 import { verifyStore } from '../../src/ledger/verify-store.ts';
 import { onBothStores } from '../support/postgres.ts';
@@ -11,6 +12,8 @@ import { callRecord, collect, commitAll, keyring, ledgerOn, payload, someCalls }
 import { checkBundle, checkChains, checkReceipt } from './second-verifier.ts';
 
 const jwks = keyring.jwks();
+// One for all cases, so that a head that it remembers must not let a changed receipt through.
+const trust = new Trust(jwks);
 const anyPlace = fc.noBias(fc.nat());
 /** Checks a property of three arbitrary whole numbers. */
 const forAll = (numRuns, property) =>
@@ -177,13 +180,21 @@ onBothStores('tampering', ({ open }) => {
     ]);
   });
 
-  test('changing any character of a receipt fails with both verifiers', () =>
+  test('changing any character of a receipt fails with every verifier', () =>
     forAll(400, async (n, at, choice) => {
       const call = pick(calls, n);
       const receipt = changeText(call.receipt, at, choice);
       await expect(verifyReceipt(receipt, jwks, evidenceOf(call))).rejects.toHaveProperty('part');
+      expect(trust.check(call.receipt, evidenceOf(call)).claims.id).toBe(call.id);
+      expect(() => trust.check(receipt, evidenceOf(call))).toThrow(ReceiptError);
       expect(() => checkReceipt(receipt, jwks, evidenceOf(call))).toThrow(/./);
     }));
+
+  test('a hash whose spare bits are set is refused, though it decodes to the same bytes', () => {
+    const { receipt } = calls[1];
+    const respelt = receipt.slice(0, -1) + String.fromCharCode(receipt.charCodeAt(receipt.length - 1) + 1);
+    expect(() => trust.check(respelt)).toThrow('not a v1 receipt');
+  });
 
   test('changing any claim, or any bit of the input or output, is blamed on that part', () =>
     forAll(100, async (n, a, bit) => {
@@ -199,6 +210,7 @@ onBothStores('tampering', ({ open }) => {
       const part = pick(['input', 'output'], a);
       const evidence = { [part]: flipBit(call[part].bytes, bit) };
       await expect(verifyReceipt(call.receipt, jwks, evidence)).rejects.toMatchObject({ part });
+      expect(() => trust.check(call.receipt, evidence)).toThrow(`the ${part} is not the one`);
       expect(() => checkReceipt(call.receipt, jwks, evidence)).toThrow(/./);
     }));
 
@@ -210,6 +222,8 @@ onBothStores('tampering', ({ open }) => {
         [
           { claims: { ...record.claims, agent: 'other' } },
           { receipt: changeText(record.receipt, bit, a) },
+          { output: undefined },
+          { input: undefined, output: undefined },
           { output: flipBit(Buffer.from(record.output, 'base64'), bit).toString('base64') },
         ],
         a,

@@ -87,7 +87,7 @@ export function addAuditCommands(program: Command): void {
 }
 
 function time(text: string): number {
-  const [, amount, unit = ''] = /^(\d+)([smhd])$/.exec(text) ?? [];
+  const [, amount, unit = ''] = /^(\d{1,8})([smhd])$/.exec(text) ?? [];
   if (amount) return Date.now() - Number(amount) * (UNIT_MS[unit] ?? 0);
   const [, day = ''] = ISO_TIME.exec(text) ?? [];
   // Date.parse reads 30 February as a day in March.
