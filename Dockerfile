@@ -6,14 +6,13 @@ WORKDIR /opt/skillgate
 COPY package.json package-lock.json ./
 RUN npm ci --ignore-scripts --no-audit --no-fund
 COPY tsconfig.json ./
-COPY scripts/build-portal.js scripts/
+COPY scripts/build*.js scripts/
 COPY src src
 # The modes let any user id read and run the files, whatever the umask of the checkout.
 RUN npm run build \
  && npm prune --omit=dev --ignore-scripts --no-audit --no-fund \
  && rm -r src scripts tsconfig.json package-lock.json \
- && chmod -R a+rX . \
- && chmod a+x dist/cli/main.js
+ && chmod -R a+rX .
 
 FROM ${BASE}
 COPY --from=build /opt/skillgate /opt/skillgate
