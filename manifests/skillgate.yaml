@@ -182,6 +182,7 @@ spec:
                     type: string
                   description: When the output names one of these in `action`, its skill is called with the other fields.
                   type: object
+                  x-kubernetes-map-type: atomic
                 costEstimate:
                   description: What one call takes from a grant's budget.
                   maximum: 1000000
@@ -254,6 +255,7 @@ spec:
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
                   type: object
+                  x-kubernetes-map-type: atomic
                 id:
                   description: domain:verb:noun:vMAJOR[.MINOR[.PATCH]]
                   maxLength: 200
@@ -587,6 +589,7 @@ spec:
                       minimum: 0
                       type: number
                   type: object
+                  x-kubernetes-map-type: atomic
                 permissions:
                   default: []
                   description: Permissions held for those skills.
@@ -820,6 +823,7 @@ spec:
                     type: string
                   description: When the output names one of these in `action`, its skill is called with the other fields.
                   type: object
+                  x-kubernetes-map-type: atomic
                 container:
                   description: Runs the skill from an image.
                   properties:
@@ -865,6 +869,7 @@ spec:
                     resources:
                       description: Requests and limits, as in a Pod.
                       type: object
+                      x-kubernetes-map-type: atomic
                       x-kubernetes-preserve-unknown-fields: true
                   required:
                     - image
@@ -964,6 +969,7 @@ spec:
                             type: string
                           description: Headers that depend on the input, as templates. One without a value is left out.
                           type: object
+                          x-kubernetes-map-type: atomic
                         method:
                           default: GET
                           description: The HTTP method.
@@ -986,6 +992,7 @@ spec:
                             x-kubernetes-preserve-unknown-fields: true
                           description: Query parameters, as templates. One without a value is left out, and a list repeats its name.
                           type: object
+                          x-kubernetes-map-type: atomic
                         separators:
                           additionalProperties:
                             enum:
@@ -995,7 +1002,9 @@ spec:
                             type: string
                           description: For a query parameter whose list is sent as one value, what joins the items.
                           type: object
+                          x-kubernetes-map-type: atomic
                       type: object
+                      x-kubernetes-map-type: atomic
                     mcp:
                       description: Calls a tool of the streamable-HTTP MCP server at `url`, with the input as its arguments.
                       properties:
@@ -1056,6 +1065,7 @@ spec:
                       nullable: true
                       x-kubernetes-preserve-unknown-fields: true
                   type: object
+                  x-kubernetes-map-type: atomic
                 id:
                   description: domain:verb:noun:vMAJOR[.MINOR[.PATCH]]
                   maxLength: 200
@@ -1092,6 +1102,7 @@ spec:
                 podTemplate:
                   description: "Merged into the pod template: volumes, service account, tolerations, sidecars."
                   type: object
+                  x-kubernetes-map-type: atomic
                   x-kubernetes-preserve-unknown-fields: true
                 replicas:
                   default: 1
@@ -1215,6 +1226,7 @@ spec:
                       minimum: 1
                       type: integer
                   type: object
+                  x-kubernetes-map-type: atomic
                 state:
                   default: active
                   description: "`deprecated` stays callable and is flagged in a header."

@@ -19,18 +19,21 @@ export interface Field {
 
 const roots = new Map<Kind, Field>();
 
-function structural(schema: z.ZodType): Field {
+function structural(schema: z.ZodType, isApplied: boolean): Field {
   return z.toJSONSchema(schema, {
     io: 'input',
     target: 'openapi-3.0',
     unrepresentable: 'any',
-    override: ({ jsonSchema: node }) => {
+    override: ({ jsonSchema: node, path }) => {
       // The API server refuses this keyword beside `properties`. It rejects or prunes unknown fields by itself.
       if (node.properties) delete node.additionalProperties;
       if (node.minimum === Number.MIN_SAFE_INTEGER) delete node.minimum;
       if (node.maximum === Number.MAX_SAFE_INTEGER) delete node.maximum;
       // Otherwise the API server would drop an example's `output: null`.
       if (node[FREE_FORM] && !node.type) node.nullable = true;
+      // A server-side apply stores null for a mapping that it empties, unless it replaces that mapping whole.
+      const canBeEmptied = node.type === 'object' && !node.required?.length && path.at(-2) === 'properties';
+      if (isApplied && canBeEmptied) node['x-kubernetes-map-type'] = 'atomic';
     },
   }) as Field;
 }
@@ -41,7 +44,7 @@ export function openApiOf(kind: Kind): Field {
     type: 'object',
     description: KINDS[kind].spec.description,
     required: ['spec'],
-    properties: { spec: structural(KINDS[kind].spec), status: structural(KINDS[kind].status) },
+    properties: { spec: structural(KINDS[kind].spec, true), status: structural(KINDS[kind].status, false) },
   };
   roots.set(kind, root);
   return root;

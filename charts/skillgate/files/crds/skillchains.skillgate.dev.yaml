@@ -174,6 +174,7 @@ spec:
                       description: Returned inside the error, as the problem's `fallback` member.
                       x-kubernetes-preserve-unknown-fields: true
                       nullable: true
+                  x-kubernetes-map-type: atomic
                 routes:
                   description: The first route that matches sends the call to a substitute, which must meet this skill's contract.
                   maxItems: 32
@@ -205,6 +206,7 @@ spec:
                     minLength: 1
                     maxLength: 253
                     description: The skill that performs the action. An id with at least a major version, or the name of a resource in this namespace.
+                  x-kubernetes-map-type: atomic
                 description:
                   type: string
                   minLength: 1

@@ -164,6 +164,7 @@ spec:
                       type: number
                       minimum: 0
                       maximum: 1000000000
+                  x-kubernetes-map-type: atomic
                 publicKeys:
                   description: Requires X-Request-Signature, made with one of these keys.
                   maxItems: 16

@@ -181,6 +181,7 @@ spec:
                       description: Returned inside the error, as the problem's `fallback` member.
                       x-kubernetes-preserve-unknown-fields: true
                       nullable: true
+                  x-kubernetes-map-type: atomic
                 routes:
                   description: The first route that matches sends the call to a substitute, which must meet this skill's contract.
                   maxItems: 32
@@ -212,6 +213,7 @@ spec:
                     minLength: 1
                     maxLength: 253
                     description: The skill that performs the action. An id with at least a major version, or the name of a resource in this namespace.
+                  x-kubernetes-map-type: atomic
                 description:
                   type: string
                   minLength: 1
@@ -331,6 +333,7 @@ spec:
                       description: Requests and limits, as in a Pod.
                       type: object
                       x-kubernetes-preserve-unknown-fields: true
+                      x-kubernetes-map-type: atomic
                   required:
                     - image
                   description: Runs the skill from an image.
@@ -436,6 +439,7 @@ spec:
                             description: A template.
                             x-kubernetes-preserve-unknown-fields: true
                             nullable: true
+                          x-kubernetes-map-type: atomic
                         separators:
                           description: For a query parameter whose list is sent as one value, what joins the items.
                           type: object
@@ -445,6 +449,7 @@ spec:
                               - ","
                               - " "
                               - "|"
+                          x-kubernetes-map-type: atomic
                         headers:
                           description: Headers that depend on the input, as templates. One without a value is left out.
                           type: object
@@ -453,6 +458,7 @@ spec:
                             minLength: 1
                             maxLength: 4096
                             description: A template.
+                          x-kubernetes-map-type: atomic
                         body:
                           description: "A template for the body. Default for POST, PUT and PATCH: the input fields that no other template names."
                           x-kubernetes-preserve-unknown-fields: true
@@ -463,6 +469,7 @@ spec:
                           maxLength: 253
                           description: "A JSON media type, `application/x-www-form-urlencoded`, or `none` to send no body. Default: JSON."
                       description: Calls one operation of the REST API at `url`.
+                      x-kubernetes-map-type: atomic
                   required:
                     - url
                   description: Calls a service that is already running.
@@ -476,6 +483,7 @@ spec:
                   description: "Merged into the pod template: volumes, service account, tolerations, sidecars."
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+                  x-kubernetes-map-type: atomic
                 rollout:
                   type: object
                   properties:
@@ -531,6 +539,7 @@ spec:
                       maximum: 900
                       description: How long a call waits for a pod, on top of its timeout.
                   description: Stops the pods of an idle skill. The next call waits, and wakes it.
+                  x-kubernetes-map-type: atomic
               required:
                 - id
                 - inputSchema
