@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { withProgress } from '../audit/progress.ts';
+import { withProgress } from '../progress.ts';
 import { print } from '../caller/terminal.ts';
 import type { OutputFlags } from '../commands/connection-options.ts';
 import { startInstance, type DevFlags } from '../dev/instance.ts';

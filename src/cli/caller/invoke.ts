@@ -4,7 +4,7 @@ import { HEADERS } from '../../api/names.ts';
 import { outgoingOf, type CallOptions, type VerifiedReply } from '../../sdk/calls.ts';
 import type { SkillgateError } from '../../sdk/errors.ts';
 import { errorOf, headerOf } from '../../sdk/transport.ts';
-import { withProgress } from '../audit/progress.ts';
+import { withProgress } from '../progress.ts';
 import type { CallingFlags, OutputFlags } from '../commands/connection-options.ts';
 import { connectToCall, jsonOf } from './connection.ts';
 import { printable, printJson } from './terminal.ts';

@@ -6,7 +6,7 @@ import { outgoingOf, type Calls } from '../../sdk/calls.ts';
 import type { Plan } from '../../sdk/client.ts';
 import { errorOf } from '../../sdk/transport.ts';
 import { changes } from '../author/changes.ts';
-import { withProgress } from '../audit/progress.ts';
+import { withProgress } from '../progress.ts';
 import type { CallingFlags, OutputFlags } from '../commands/connection-options.ts';
 import { connectToCall, jsonOf } from './connection.ts';
 import { print, table } from './terminal.ts';

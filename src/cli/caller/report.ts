@@ -4,7 +4,7 @@ import type { SkillStats } from '../../api/stats.ts';
 import { skillPath } from '../../sdk/calls.ts';
 import { describeSkill, listSkills, type SkillDetail } from '../../sdk/catalog.ts';
 import type { Transport } from '../../sdk/transport.ts';
-import { withProgress } from '../audit/progress.ts';
+import { withProgress } from '../progress.ts';
 import { fallbackOf, type ReadFlags } from './browse.ts';
 import { connect, jsonOf } from './connection.ts';
 import { oneLine, print } from './terminal.ts';
