@@ -6,7 +6,7 @@ import { logLevelOption, portNumber, repeated } from './serve-options.ts';
 export function addControllerCommand(program: Command): void {
   program
     .command('controller')
-    .description("deploy, prove and publish a cluster's skills, in a pod or with KUBECONFIG")
+    .description("Deploy, prove and publish a cluster's skills, in a pod or with KUBECONFIG")
     .requiredOption('--namespace <name>', "Skillgate's own namespace, which holds the registry and the keys")
     .option('--watch-namespace <name>', 'look for skills only here; repeatable (default: everywhere)', repeated)
     .option('--image <reference>', "Skillgate's own image, which runs sandbox skills", 'skillgate')

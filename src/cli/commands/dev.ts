@@ -8,7 +8,7 @@ const DAY_SECONDS = 86_400;
 export function addDevCommands(program: Command): void {
   const dev = program
     .command('dev')
-    .description('serve the skills in a folder on 127.0.0.1, and reload them on change')
+    .description('Serve the skills in a folder on 127.0.0.1, and reload them on change')
     .argument('[dir]', 'a folder of manifests', '.')
     .option('--port <n>', 'the port to listen on; 0 takes any free one', portNumber, 8080)
     .option('--metrics-port <n>', 'also serve /metrics, on this port', portNumber)
@@ -19,7 +19,7 @@ export function addDevCommands(program: Command): void {
 
   program
     .command('token')
-    .description('print a token for a `skillgate dev` instance')
+    .description('Print a token for a `skillgate dev` instance')
     .requiredOption('--agent <name>', 'who the token names')
     .option('--permission <name>', 'a permission that it holds; repeatable', repeated)
     .option('--ttl <seconds>', 'how long it is valid', wholeNumber(1, 365 * DAY_SECONDS), DAY_SECONDS)

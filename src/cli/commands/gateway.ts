@@ -6,7 +6,7 @@ import { addServeOptions, portNumber, repeated } from './serve-options.ts';
 export function addGatewayCommand(program: Command): void {
   const gateway = program
     .command('gateway')
-    .description("serve a cluster's skills, in a pod or with KUBECONFIG")
+    .description("Serve a cluster's skills, in a pod or with KUBECONFIG")
     .requiredOption('--namespace <name>', "Skillgate's own namespace, which holds the registry and the keys")
     .option('--watch-namespace <name>', "look for skills' pods only here; repeatable (default: everywhere)", repeated)
     .option('--host <address>', 'the address to listen on (default: all)')

@@ -11,25 +11,25 @@ export function addMarketCommands(program: Command): void {
 
   program
     .command('keygen')
-    .description('make an Ed25519 key that signs packages or requests')
+    .description('Make an Ed25519 key that signs packages or requests')
     .requiredOption('--out <file>', 'for the private key; the public one goes in <file>.pub')
     .action(async ({ out }: { out: string }) => (await import('../market/keygen.ts')).keygen(out));
 
   program
     .command('pack')
-    .description('make a signed, reproducible package of a folder')
+    .description('Make a signed, reproducible package of a folder')
     .argument('[dir]', 'a folder of skills, with a package.yaml if there are several', '.')
     .requiredOption('--key <file>', 'the private key that signs it')
     .option('--out <dir>', 'where to write NAME-VERSION.spkg', '.')
     .action(async (dir: string, flags: PackFlags) => (await import('../market/pack.ts')).pack(dir, flags));
 
   remote('publish')
-    .description("put a package in a gateway's market")
+    .description("Put a package in a gateway's market")
     .argument('<file>', 'a .spkg file')
     .action(async (file: string, flags: RemoteFlags) => (await import('../market/remote.ts')).publish(file, flags));
 
   remote('search')
-    .description('find packages in the market')
+    .description('Find packages in the market')
     .argument('[text...]', 'words of a name, an id or a description (default: list all)')
     .option('--limit <n>', 'how many to show', wholeNumber(1, 200), 50)
     .action(async (words: string[], flags: RemoteFlags & { limit: number }) =>
@@ -37,7 +37,7 @@ export function addMarketCommands(program: Command): void {
     );
 
   remote('rate')
-    .description('rate a package, or change your rating')
+    .description('Rate a package, or change your rating')
     .argument('<name>', 'the package')
     .argument('<stars>', 'from 1 to 5', wholeNumber(1, 5))
     .action(async (name: string, stars: number, flags: RemoteFlags) =>
@@ -45,7 +45,7 @@ export function addMarketCommands(program: Command): void {
     );
 
   addConnectionOptions(program.command('install'))
-    .description('check a package and its dependencies, show the plan, and apply all of it or none')
+    .description('Check a package and its dependencies, show the plan, and apply all of it or none')
     .argument('<package>', 'a .spkg file, or NAME[@RANGE] in the market')
     .requiredOption('--trust <file>', 'public keys whose packages to accept; repeatable', repeated)
     .option('--dir <dir>', 'write to this folder, for `skillgate dev`, and not to the cluster')
