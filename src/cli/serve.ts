@@ -98,8 +98,8 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
   return {
     url: main.url,
     control,
-    async close() {
-      await Promise.all([main, ...others].map(async (listener) => listener?.close()));
+    async close(lingerMs) {
+      await Promise.all([main.close(lingerMs), ...others.map(async (listener) => listener?.close())]);
       await pipeline.idle();
       upstream.close();
       await Promise.all([ledger.close(), tracing?.close()]);

@@ -1,24 +1,34 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { messageOf } from '../api/problem.ts';
 
 /** Above the 60 s of common load balancers, so that it is never our side that closes a socket which they reuse. */
 const KEEP_ALIVE_MS = 75_000;
 
-/** While draining, how long a client has to use its open connection once more and be told to close it. */
 const LINGER_MS = 250;
+const SWEEP_MS = 100;
 
 export interface Listener {
   readonly url: string;
-  /** Takes no new connection, and resolves when the calls in flight have been answered. */
-  close(): Promise<void>;
+  /**
+   * Resolves when the calls in flight have been answered. Closing an idle connection can fail a call that is just
+   * being sent, so clients first get `lingerMs` to use theirs once more and be told to close it.
+   */
+  close(lingerMs?: number): Promise<void>;
 }
 
 export async function listen(handler: RequestListener, port: number, host: string | undefined): Promise<Listener> {
   let draining = false;
+  const unfinished = new Set<ServerResponse>();
+  function forget(this: ServerResponse): void {
+    unfinished.delete(this);
+  }
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
     if (draining) response.setHeader('connection', 'close');
+    else unfinished.add(response.on('close', forget));
     handler(request, response);
   });
   await once(server.listen({ port, host, backlog: 4096 }), 'listening').catch((error: unknown) => {
@@ -26,10 +36,14 @@ export async function listen(handler: RequestListener, port: number, host: strin
   });
   return {
     url: `http://${host ?? 'localhost'}:${(server.address() as AddressInfo).port}`,
-    async close() {
+    async close(lingerMs = LINGER_MS) {
       draining = true;
-      await new Promise((resolve) => setTimeout(resolve, LINGER_MS));
-      const sweeper = setInterval(() => server.closeIdleConnections(), LINGER_MS);
+      for (const response of unfinished) if (!response.headersSent) response.setHeader('connection', 'close');
+      const connections = promisify(server.getConnections.bind(server));
+      const lingerUntil = performance.now() + lingerMs;
+      do await sleep(SWEEP_MS);
+      while (performance.now() < lingerUntil && (await connections()) > 0);
+      const sweeper = setInterval(() => server.closeIdleConnections(), SWEEP_MS);
       await once(server.close(), 'close');
       clearInterval(sweeper);
     },

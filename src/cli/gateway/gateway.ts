@@ -20,6 +20,9 @@ export interface GatewayFlags extends ServeFlags {
   readonly issuer?: readonly string[];
 }
 
+/** Long enough that a connection which is still idle is very unlikely to be used just as it closes. */
+const LINGER_MS = 2000;
+
 /** Serves until it is told to stop, then answers the calls in flight. It only ever reads from the cluster. */
 export async function runGateway(flags: GatewayFlags): Promise<void> {
   const { namespace, watchNamespace: watchNamespaces = [], signingSecret } = flags;
@@ -48,7 +51,7 @@ export async function runGateway(flags: GatewayFlags): Promise<void> {
   await toldToStop;
   log.info('Draining');
   // Calls in flight may still need news of pods, so the watches end last.
-  await gateway.close();
+  await gateway.close(LINGER_MS);
   watches.abort();
   await client.close();
 }
