@@ -1,5 +1,5 @@
 import type { Json, JsonObject } from '../api/json.ts';
-import { Problem, type Executed } from '../api/problem.ts';
+import { Problem, PROBLEMS, type Executed } from '../api/problem.ts';
 import type { Caller, SignedRequest } from '../identity/caller.ts';
 import { newInvocationId } from '../ledger/ids.ts';
 import type { Outcome, Verdict, Via } from '../ledger/record.ts';
@@ -63,6 +63,8 @@ export class Call implements Stoppable {
   /** Whether this skill or a descendant ran, and whether one with effects did. */
   ran: Executed = 'no';
   wrote: Executed = 'no';
+  /** Of a repeat that got no answer: what is known of the first call with its key. */
+  firstExecuted: Executed | undefined;
 
   stopped: Problem | undefined;
   onStop: ((reason: Problem) => void) | undefined;
@@ -70,6 +72,7 @@ export class Call implements Stoppable {
   deadline: number = Infinity;
   /** The deadline is not the skill's own but a shorter one, so missing it is not the skill's fault. */
   hurried: boolean = false;
+  queuedMs: number = 0;
 
   readonly #began: number = performance.now();
   #timer: NodeJS.Timeout | undefined;
@@ -90,6 +93,12 @@ export class Call implements Stoppable {
   /** What the caller may assume. For a skill that can change things, only what could change them counts. */
   get executed(): Executed {
     return this.skill?.reach.effects === 'none' ? this.ran : this.wrote;
+  }
+
+  /** A skill is not late if its time was shortened, or mostly spent behind other calls in its queue. */
+  blamesSkill({ code }: Problem): boolean {
+    if (code !== 'timeout') return PROBLEMS[code].blame === 'skill';
+    return !this.hurried && this.queuedMs < (this.skill?.contract.timeoutMs ?? 0) / 2;
   }
 
   /** This call's ancestors, nearest first. */

@@ -12,8 +12,11 @@ export interface Verified {
   readonly acted?: boolean;
 }
 
+/** Rejects if an output that is about to be acted on breaks another skill's contract. */
+export type Vouch = (output: Buffer) => Promise<void>;
+
 /** The one way in which a skill calls another. */
-export type CallChild = (parent: Call, via: Via, reference: string, input: Buffer) => Promise<Verified>;
+export type CallChild = (parent: Call, via: Via, reference: string, input: Buffer, vouch?: Vouch) => Promise<Verified>;
 
 /** Ends a dry run at its first write. */
 export class DryRunStop extends Error {

@@ -48,7 +48,10 @@ export class Dispatcher {
     const { slots } = skill.runtime;
     const { maxConcurrency, retry } = skill.settings;
     const turn = slots.take(maxConcurrency, call.tree.agent ?? '', call);
-    if (turn) await turn;
+    if (turn) {
+      const queuedAt = performance.now();
+      await turn.finally(() => (call.queuedMs = performance.now() - queuedAt));
+    }
     try {
       for (let attempt = 1; ; attempt++) {
         try {
@@ -92,8 +95,7 @@ export class Dispatcher {
       // With no pod to try there is nothing to protect, and the first ready pod should get calls at once.
       const tried = error.executed !== 'no' || error.cause !== undefined;
       if (error.code === 'skill_rejected') breaker?.succeeded();
-      else if (tried && OUTAGES.has(error.code) && !(error.code === 'timeout' && call.hurried))
-        breaker?.failed(performance.now());
+      else if (tried && OUTAGES.has(error.code) && call.blamesSkill(error)) breaker?.failed(performance.now());
       throw error;
     } finally {
       call.skillMs = (call.skillMs ?? 0) + performance.now() - sentAt;

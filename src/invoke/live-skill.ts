@@ -90,7 +90,11 @@ export class LiveSkill implements Guarded {
     for (const skill of skills) {
       for (const reference of calleesOf(skill.revision)) {
         const callee = this.#catalog.find(reference, skill.namespace);
-        if (callee) skills.add(callee);
+        if (!callee) continue;
+        skills.add(callee);
+        // A child call may land on a canary, which can have stronger effects.
+        const { rollout, candidate } = callee.entry;
+        if (rollout && candidate) skills.add(this.#catalog.of(callee.entry, candidate));
       }
     }
     const effects = EFFECTS_BY_STRENGTH.find((each) =>

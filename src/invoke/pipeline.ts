@@ -104,11 +104,16 @@ export class Pipeline {
     return call;
   }
 
-  #claim({ call, skill }: Job, key: string, input: Buffer): ReturnType<Idempotency['reserve']> {
+  async #claim({ call, skill }: Job, key: string, input: Buffer): ReturnType<Idempotency['reserve']> {
     // By major version, so that a retry which lands after a rollout is still the same call.
     const scope = { caller: call.tree.agent ?? '', skill: majorOf(skill.id) };
     const deadline = latestEnd(call, skill) + SETTLING_MS;
-    return this.#parts.idempotency.reserve({ ...scope, key, input, invocationId: call.id, deadline });
+    try {
+      return await this.#parts.idempotency.reserve({ ...scope, key, input, invocationId: call.id, deadline });
+    } catch (error) {
+      if (error instanceof Problem) call.firstExecuted = error.executed;
+      throw error;
+    }
   }
 
   async #replay(job: Job, first: Answer): Promise<Answer> {

@@ -1,10 +1,15 @@
 import type { Json, JsonObject } from '../api/json.ts';
+import type { Problem } from '../api/problem.ts';
 import { parseJson } from '../contract/json.ts';
 import type { CompiledSchema } from '../contract/schema.ts';
 import type { CallRecord, Payload } from '../ledger/record.ts';
+import { ANY_DEPTH } from './adapters/adapter.ts';
 import type { Call } from './call.ts';
 import type { LiveSkill } from './live-skill.ts';
 import { Striker } from './redaction.ts';
+
+/** Anyone with a token can be refused, and no rate limit applies then. Only the digest of a larger input is kept. */
+const MAX_FORBIDDEN_INPUT_BYTES = 4096;
 
 function redacted(bytes: Buffer, schema: CompiledSchema, striker: Striker): Payload {
   let value: Json;
@@ -30,7 +35,8 @@ function secretsAreKnown({ accepted, tree }: Call, skill: LiveSkill): boolean {
 function inputOf(call: Call, striker: Striker | undefined): Payload | undefined {
   const { input: bytes, skill } = call;
   if (!bytes) return undefined;
-  if (!skill || !secretsAreKnown(call, skill)) return { bytes, redacted: null };
+  const unwanted = call.outcome === 'forbidden' && bytes.length > MAX_FORBIDDEN_INPUT_BYTES;
+  if (!skill || unwanted || !secretsAreKnown(call, skill)) return { bytes, redacted: null };
   return striker ? redacted(bytes, skill.compiled.input, striker) : { bytes };
 }
 
@@ -40,17 +46,21 @@ function outputOf({ output: bytes, skill, outcome }: Call, striker: Striker | un
   return striker ? redacted(bytes, skill.compiled.output, striker) : { bytes };
 }
 
+function factsOf({ message, options: { errors, members } }: Problem): JsonObject {
+  return { detail: message, ...members, ...(errors && { errors: errors.map((fault) => ({ ...fault })) }) };
+}
+
+/** What an auditor needs of a failed attempt, whose output and verdicts a fallback's are about to replace. */
+export function setAside({ output, skill }: Call, problem: Problem): JsonObject {
+  const facts = { code: problem.code, ...factsOf(problem) };
+  // Only an output that met its schema is sure to be JSON, and to have its secrets where they are looked for.
+  const isKept = output && skill && problem.code === 'verification_failed';
+  return isKept ? { ...facts, output: skill.compiled.output.redact(parseJson(output, ANY_DEPTH)) } : facts;
+}
+
 function notesOf({ problem, notes }: Call, striker: Striker | undefined): string | undefined {
   if (!problem && !notes) return undefined;
-  const all: JsonObject = { ...notes };
-  if (problem) {
-    const { errors, members } = problem.options;
-    all.problem = {
-      detail: problem.message,
-      ...members,
-      ...(errors && { errors: errors.map((fault) => ({ ...fault })) }),
-    };
-  }
+  const all: JsonObject = { ...notes, ...(problem && { problem: factsOf(problem) }) };
   return JSON.stringify(striker ? striker.value(all) : all);
 }
 

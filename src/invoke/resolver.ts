@@ -1,4 +1,3 @@
-import { distance } from 'fastest-levenshtein';
 import { Problem } from '../api/problem.ts';
 import type { Authorizer, Caller, Permit } from '../identity/caller.ts';
 import type { Call } from './call.ts';
@@ -6,11 +5,18 @@ import { canaryFor } from './canary.ts';
 import { MAX_CALL_DEPTH, MAX_CALLS_IN_TREE } from './limits.ts';
 import type { Catalog } from './catalog.ts';
 import type { LiveSkill } from './live-skill.ts';
+import { nearest } from './near-matches.ts';
 
 const NEAR_MATCHES = 3;
 
 function misbuilt(detail: string): Problem {
   return new Problem('skill_failed', detail, { retryable: false });
+}
+
+/** The skills without which no call to this one succeeds. */
+function certainCalleesOf({ compiled: { hooks, chain } }: LiveSkill): string[] {
+  const steps = chain?.steps.filter(({ spec, when }) => !when && spec.onFailure === 'fail') ?? [];
+  return [...hooks.flatMap(({ asks }) => asks?.skill ?? []), ...steps.map(({ spec }) => spec.skill)];
 }
 
 /** Finds the skill that a reference means, and decides whether this call may reach it. */
@@ -26,7 +32,8 @@ export class Resolver {
   find(reference: string, caller: Caller | undefined, from?: LiveSkill): LiveSkill {
     const skill = this.#catalog.find(reference, from?.namespace);
     if (skill) return skill;
-    const nearMatches = caller && !from ? this.#near(reference, caller) : [];
+    if (from || !caller) throw new Problem('skill_not_found', `there is no skill ${reference}`);
+    const nearMatches = this.#near(reference, caller);
     const hint = nearMatches.length > 0 ? `; did you mean ${nearMatches.join(' or ')}?` : '';
     throw new Problem('skill_not_found', `there is no skill ${reference}${hint}`, { members: { nearMatches } });
   }
@@ -47,15 +54,23 @@ export class Resolver {
 
   /** Refuses now what would be refused halfway, when the skill or an earlier step may already have written. */
   checkAhead(call: Call, skill: LiveSkill): void {
-    const { hooks, chain } = skill.compiled;
-    const certain = chain?.steps.filter(({ spec, when }) => !when && spec.onFailure === 'fail') ?? [];
-    for (const reference of [
-      ...hooks.flatMap(({ asks }) => asks?.skill ?? []),
-      ...certain.map(({ spec }) => spec.skill),
-    ]) {
-      const callee = this.#catalog.find(reference, skill.namespace);
-      if (callee) this.#permit(call.tree.identity?.caller, callee, skill);
+    const reached = new Set([skill]);
+    for (const from of reached) {
+      for (const reference of certainCalleesOf(from)) {
+        const callee = this.#catalog.find(reference, from.namespace);
+        if (!callee) continue;
+        this.#permit(call.tree.identity?.caller, callee, from);
+        reached.add(callee);
+      }
     }
+  }
+
+  #near(reference: string, caller: Caller): string[] {
+    return nearest(this.#catalog.callable, reference)
+      .filter((skill) => this.#authorizer.allows(caller, skill))
+      .take(NEAR_MATCHES)
+      .map(({ id }) => id)
+      .toArray();
   }
 
   /** A canary that has no pod, or whose new id the caller has no grant for, costs the caller nothing. */
@@ -71,24 +86,6 @@ export class Resolver {
       throw new Problem('forbidden', `no SkillGrant lets skills of namespace ${from.namespace} call ${skill.id}`);
     }
     return caller && this.#authorizer.permit(caller, skill);
-  }
-
-  #near(reference: string, caller: Caller): string[] {
-    const furthest = Math.max(3, reference.length / 4);
-    const scored: { skill: LiveSkill; score: number }[] = [];
-    for (const skill of this.#catalog.callable) {
-      const score = skill.id.includes(reference)
-        ? furthest
-        : distance(reference, skill.id.slice(0, reference.length + 3));
-      if (score <= furthest + 2) scored.push({ skill, score });
-    }
-    return scored
-      .sort((a, b) => a.score - b.score)
-      .values()
-      .filter(({ skill }) => this.#authorizer.allows(caller, skill))
-      .take(NEAR_MATCHES)
-      .map(({ skill }) => skill.id)
-      .toArray();
   }
 }
 

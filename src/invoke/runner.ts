@@ -4,12 +4,13 @@ import type { Charge, Permit } from '../identity/caller.ts';
 import type { Via } from '../ledger/record.ts';
 import { Call } from './call.ts';
 import { runChain } from './chain.ts';
-import { childFailure, DryRunStop, type CallChild, type Verified } from './children.ts';
+import { childFailure, DryRunStop, type CallChild, type Verified, type Vouch } from './children.ts';
 import { mayRepeat, type Dispatcher } from './dispatcher.ts';
 import { acceptInput, bodyFor, jsonBytes, type Input } from './input.ts';
 import type { Limits } from './limits.ts';
 import type { Catalog } from './catalog.ts';
 import type { LiveSkill } from './live-skill.ts';
+import { setAside } from './records.ts';
 import type { Resolver } from './resolver.ts';
 import { askCheckers, checkOutput } from './verify.ts';
 
@@ -19,6 +20,8 @@ export interface Job {
   readonly skill: LiveSkill;
   readonly permit: Permit | undefined;
   readonly input: Input;
+  /** Of a substitute: the checks of the skills that it stands in for. */
+  readonly vouch?: Vouch;
 }
 
 export interface RunnerParts {
@@ -49,7 +52,7 @@ export function fail(call: Call, error: unknown): Problem | DryRunStop {
   const problem =
     error instanceof Problem ? error : new Problem('internal_error', "see the gateway's log", { cause: error });
   const retryable = problem.retryable && (!call.skill || mayRepeat(call, call.skill));
-  call.problem = problem.with({ executed: call.executed, retryable });
+  call.problem = problem.with({ executed: call.firstExecuted ?? call.executed, retryable });
   call.finish(problem.code);
   return call.problem;
 }
@@ -92,13 +95,13 @@ export class Runner {
     return result;
   }
 
-  readonly #callChild: CallChild = async (parent, via, reference, input) => {
+  readonly #callChild: CallChild = async (parent, via, reference, input, vouch) => {
     if (parent.stopped) throw parent.stopped;
     const call = new Call(parent.tree, parent, via, reference);
     const substitutes = via === 'route' || via === 'fallback';
     if (substitutes || parent.skill?.contract.requiresContext) call.context = parent.context;
     try {
-      const result = await this.run(this.accept(call, input));
+      const result = await this.run({ ...this.accept(call, input), vouch });
       if (substitutes) parent.servedBy = call.servedBy ?? call.skill?.id;
       return result;
     } catch (error) {
@@ -140,12 +143,14 @@ export class Runner {
 
   /** Another skill answers in this one's place, and is held to this one's contract as well as its own. */
   async #substitute(job: Job, via: Via, reference: string): Promise<Verified> {
-    const { bytes, acted } = await this.#callChild(job.call, via, reference, job.input.bytes).catch(
-      (error: unknown) => {
-        throw childFailure(error, `${via} ${reference}`);
-      },
-    );
-    return { ...(await this.#verify(job, bytes)), acted };
+    const vouch: Vouch = async (output) => {
+      await this.#verify(job, output);
+      await job.vouch?.(output);
+    };
+    const result = await this.#callChild(job.call, via, reference, job.input.bytes, vouch).catch((error: unknown) => {
+      throw childFailure(error, `${via} ${reference}`);
+    });
+    return result.acted ? result : this.#verify(job, result.bytes);
   }
 
   async #fallBack(job: Job, error: unknown): Promise<Verified> {
@@ -157,7 +162,8 @@ export class Runner {
     if (!mayRepeat(call, skill)) throw error;
 
     if (substitute !== undefined && (broken || this.#isCheaper(job, error, substitute))) {
-      call.notes = { ...call.notes, fellBackFrom: { code: error.code, detail: error.message } };
+      const [output, verdicts] = [call.output, [...call.verdicts]];
+      call.notes = { ...call.notes, fellBackFrom: setAside(call, error) };
       call.restartClock(skill.contract.timeoutMs);
       try {
         return await this.#substitute(job, 'fallback', substitute);
@@ -165,6 +171,8 @@ export class Runner {
         // The caller asked for this skill, so this skill's failure is the one to report. The record has both.
         if (!(second instanceof Problem)) throw second;
         call.servedBy = undefined;
+        call.output = output;
+        call.verdicts.splice(0, Infinity, ...verdicts);
       }
     }
     throw broken && value !== undefined ? error.with({ members: { fallback: value } }) : error;
@@ -176,11 +184,12 @@ export class Runner {
     return substitute !== undefined && (substitute.settings.costEstimate ?? 0) < (skill.settings.costEstimate ?? 0);
   }
 
-  async #act({ call, skill }: Job, result: Verified): Promise<Verified> {
+  async #act({ call, skill, vouch }: Job, result: Verified): Promise<Verified> {
     if (!isJsonObject(result.value) || call.tree.example) return result;
     const { action, ...fields } = result.value;
     const { actions = {} } = skill.contract;
     if (typeof action !== 'string' || !Object.hasOwn(actions, action)) return result;
+    await vouch?.(result.bytes);
     await this.#callChild(call, 'action', actions[action] as string, jsonBytes(fields)).catch((error: unknown) => {
       throw childFailure(error, `action ${action}`, { action });
     });

@@ -1,14 +1,9 @@
-import { PROBLEMS, type Problem } from '../api/problem.ts';
+import type { Problem } from '../api/problem.ts';
 import { FAILURES_KEPT, FAILURES_TO_REPAIR, type Failure, type RevisionSignals } from '../registry/control.ts';
 import type { Call } from './call.ts';
 
 const LATENCIES_KEPT = 32;
 const FAULTS_KEPT = 5;
-
-/** A deadline that the caller shortened says nothing of the skill. */
-function isSkillsFault(call: Call, { code }: Problem): boolean {
-  return PROBLEMS[code].blame === 'skill' && !(code === 'timeout' && call.hurried);
-}
 
 function failureOf(call: Call, { code, options }: Problem): Failure {
   const child = call.tree.descendants.findLast(({ parent, problem }) => parent === call && problem);
@@ -55,7 +50,7 @@ export class Tally {
   end(call: Call, problem?: Problem): void {
     this.#inFlight--;
     this.#lastEnded = Date.now();
-    if (call.tree.example || (problem && !isSkillsFault(call, problem))) return;
+    if (call.tree.example || (problem && !call.blamesSkill(problem))) return;
     this.#calls++;
     if (!problem) {
       this.#streak = 0;

@@ -1,7 +1,7 @@
 import type { Endpoint } from '../api/endpoint.ts';
 import { HEADERS } from '../api/names.ts';
 import { messageOf, Problem } from '../api/problem.ts';
-import { HEADER_VALUE, type Adapter, type Link } from './adapters/adapter.ts';
+import { hasHeader, HEADER_VALUE, type Adapter, type Link } from './adapters/adapter.ts';
 import { HttpAdapter } from './adapters/http.ts';
 import { McpSessions } from './adapters/mcp-sessions.ts';
 import { McpAdapter } from './adapters/mcp.ts';
@@ -34,6 +34,11 @@ function headersFor(call: Call, own: readonly string[]): string[] {
     'traceparent', traceparentOf(call.trace),
     ...own,
   ];
+}
+
+/** Some APIs, GitHub's for one, refuse a client that gives no name. */
+function named(headers: string[]): string[] {
+  return hasHeader(headers, 'user-agent') ? headers : [...headers, 'user-agent', 'skillgate'];
 }
 
 function strikeFor(call: Call, credentials: readonly string[]): Link['strike'] {
@@ -109,9 +114,9 @@ export class Upstream {
       headers.push(name, secret ?? value);
     }
     const { origin, adapter } = this.#routes.get(endpoint) ?? this.#route(skill, endpoint);
-    const send: Link['send'] = (method, path, own, payload) =>
+    const send: Link['send'] = (method, path, own, payload, answerLength) =>
       this.#endpoints.send(
-        { origin, method, path, headers: headersFor(call, headers.concat(own)), body: payload },
+        { origin, method, path, headers: headersFor(call, named(headers.concat(own))), body: payload, answerLength },
         call,
       );
     return adapter.call({ call, agent: call.tree.agent, headers, send, strike: strikeFor(call, credentials) }, body);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { skill, startDev } from '../support/dev.ts';
 import { startSkills } from '../support/skill-server.ts';
@@ -11,6 +12,18 @@ const stream =
   (id, { response }) => {
     response.setHeader('content-type', 'text/event-stream; charset=utf-8');
     return events(id);
+  };
+
+/** Sends progress, then the result in two pieces, then the start of another event, and never ends the stream. */
+const lingering =
+  (eol, last = () => {}) =>
+  async (id, { response }) => {
+    const event = (message) => `data: ${JSON.stringify(message)}${eol}${eol}`;
+    const answer = event(result({ structuredContent: { text: 'déjà' } })(id));
+    response.setHeader('content-type', 'text/event-stream');
+    response.write(event({ method: 'notifications/progress' }) + answer.slice(0, 30));
+    await sleep(60);
+    response.write(`${answer.slice(30)}data: {"method":`, () => last(response));
   };
 
 /** How each server answers `tools/call`. */
@@ -32,6 +45,10 @@ const ANSWERS = {
   muddled: (id, { response }) =>
     void response.writeHead(400).end(JSON.stringify({ id, error: { message: 'The shop says: session expired' } })),
   slow: () => undefined,
+  'open-lf': lingering('\n'),
+  'open-crlf': lingering('\r\n'),
+  'open-cr': lingering('\r'),
+  cut: lingering('\n', (response) => response.destroy()),
 };
 
 const serve = (answer) => (message, exchange) => {
@@ -72,6 +89,11 @@ test('numbers keep their digits both ways, through an event stream', async () =>
 test('text is read as JSON where the contract describes data, and must then be JSON', async () => {
   expect((await dev.call('json-text')).text).toBe(`{"n": ${BIG}}`);
   expect((await dev.call('prose')).body).toMatchObject({ code: 'invalid_output' });
+});
+
+test.each(['open-lf', 'open-crlf', 'open-cr', 'cut'])('a result counts though its stream is %s', async (name) => {
+  expect((await dev.call(name)).body).toEqual({ text: 'déjà' });
+  await expect.poll(() => toolCalls(name)[0].response.destroyed, { timeout: 20_000 }).toBe(true);
 });
 
 test('content other than text is kept', async () => {

@@ -2,7 +2,7 @@ import type { JsonObject } from '../../api/json.ts';
 import { linkSchema } from '../../contract/schema-link.ts';
 import { branchesOf, declaredKeys, reach } from '../../contract/schema-node.ts';
 import type { Stoppable } from '../call.ts';
-import type { Reply } from '../connections.ts';
+import type { Outbound, Reply } from '../connections.ts';
 
 export const HEADER_VALUE = /^[\t -~]*$/;
 /** For JSON that is held to the configured depth elsewhere. This only keeps the stack safe. */
@@ -14,7 +14,13 @@ export interface Link {
   readonly agent: string | undefined;
   /** What `send` adds to every request for this endpoint, credentials included: names and values in turn. */
   readonly headers: readonly string[];
-  readonly send: (method: string, path: string, headers: readonly string[], body?: Buffer) => Promise<Reply>;
+  readonly send: (
+    method: string,
+    path: string,
+    headers: readonly string[],
+    body?: Buffer,
+    answerLength?: Outbound['answerLength'],
+  ) => Promise<Reply>;
   /** Removes secrets from words that a problem will quote. */
   readonly strike: (text: string) => string;
 }
@@ -22,6 +28,10 @@ export interface Link {
 /** Speaks an endpoint's protocol: a valid input goes in, and JSON that is still to be verified comes out. */
 export interface Adapter {
   call(link: Link, input: Buffer): Promise<Buffer>;
+}
+
+export function hasHeader(headers: readonly string[], wanted: string): boolean {
+  return headers.some((name, index) => index % 2 === 0 && name.toLowerCase() === wanted);
 }
 
 /**

@@ -5,7 +5,7 @@ import type { Contract } from '../../registry/entry.ts';
 import type { Reply } from '../connections.ts';
 import { jsonBytes } from '../input.ts';
 import { isSuccess, problemOf } from '../reply.ts';
-import { ANY_DEPTH, takesText, type Adapter, type Link } from './adapter.ts';
+import { ANY_DEPTH, hasHeader, takesText, type Adapter, type Link } from './adapter.ts';
 import { RequestBuilder } from './http-request.ts';
 
 const NO_CONTENT = Buffer.from('{}');
@@ -18,10 +18,6 @@ function textOf({ headers, body }: Reply): string {
   } catch {
     throw new Problem('invalid_output', 'the output is neither JSON nor text', { executed: 'yes' });
   }
-}
-
-function hasAccept(headers: readonly string[]): boolean {
-  return headers.some((name, index) => index % 2 === 0 && name.toLowerCase() === 'accept');
 }
 
 /** One operation of a REST API. */
@@ -38,7 +34,7 @@ export class HttpAdapter implements Adapter {
 
   async call(link: Link, input: Buffer): Promise<Buffer> {
     const { path, headers, body } = this.#builder.build(parseJson(input, ANY_DEPTH));
-    if (!hasAccept(link.headers) && !hasAccept(headers)) headers.push('accept', 'application/json, */*;q=0.1');
+    if (!hasHeader([...link.headers, ...headers], 'accept')) headers.push('accept', 'application/json, */*;q=0.1');
     const reply = await link.send(this.#method, path, headers, body);
     if (!isSuccess(reply)) throw problemOf(reply, link.strike, this.#builder.pathIsInput);
 

@@ -3,10 +3,11 @@ import { isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
 import { messageOf, Problem } from '../../api/problem.ts';
 import { parseJson } from '../../contract/json.ts';
 import { memberOf } from '../../contract/values.ts';
-import type { Reply } from '../connections.ts';
+import type { Outbound, Reply } from '../connections.ts';
 import { isSuccess, problemOf, quoted } from '../reply.ts';
 import { ANY_DEPTH, type Link } from './adapter.ts';
 
+const EVENT_ENDS = ['\n\n', '\r\r', '\n\r'];
 const INVALID_PARAMS = -32_602;
 /** The protocol has no code for it, so this is how the official SDKs word it. */
 const NO_SUCH_TOOL = /^(MCP error -\d+: )?(unknown tool\b|tool \S+ (not found|disabled)$)/i;
@@ -25,14 +26,34 @@ function eventsIn(body: Buffer): string[] {
   return events;
 }
 
-function responseIn({ headers, body }: Reply, id: number): Json | undefined {
-  const isStream = mediaTypeOf(headers['content-type']) === 'text/event-stream';
+function isStream({ headers }: Reply): boolean {
+  return mediaTypeOf(headers['content-type']) === 'text/event-stream';
+}
+
+function responseIn(reply: Reply, id: number): Json | undefined {
   // The response comes after any notifications, which need not be read.
-  for (const text of isStream ? eventsIn(body).reverse() : [body]) {
+  for (const text of isStream(reply) ? eventsIn(reply.body).reverse() : [reply.body]) {
     const message = text.length > 0 ? parseJson(text, ANY_DEPTH) : null;
     if (isJsonObject(message) && message.method === undefined && (message.id ?? id) === id) return message;
   }
   return undefined;
+}
+
+/** A server should close its stream after the response to request `id`, but need not. Each event is read once. */
+export function watchFor(id: number): Outbound['answerLength'] {
+  let read = 0;
+  return (soFar) => {
+    if (!isStream(soFar)) return undefined;
+    const unread = soFar.body.subarray(read);
+    const whole = Math.max(...EVENT_ENDS.map((end) => unread.lastIndexOf(end))) + 1;
+    read += whole;
+    try {
+      const events = { status: soFar.status, headers: soFar.headers, body: unread.subarray(0, whole) };
+      return responseIn(events, id) === undefined ? undefined : read;
+    } catch {
+      return read; // `resultOf` meets the same fault, and words it.
+    }
+  };
 }
 
 /** What a server's refusal in words stands for: the input's fault, unless the tool itself is gone. */

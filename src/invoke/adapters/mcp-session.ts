@@ -1,17 +1,17 @@
 import type { JsonObject } from '../../api/json.ts';
+import { MCP_HEADERS, MCP_META, STATELESS_MCP } from '../../api/mcp.ts';
 import { Problem } from '../../api/problem.ts';
 import type { Reply } from '../connections.ts';
 import { jsonBytes } from '../input.ts';
 import type { Link } from './adapter.ts';
-import { resultOf } from './mcp-reply.ts';
+import { resultOf, watchFor } from './mcp-reply.ts';
 
-const STATELESS = '2026-07-28';
 const WITH_HANDSHAKE = ['2025-11-25', '2025-06-18', '2025-03-26', '2024-11-05'] as const;
 const CLIENT = { name: 'skillgate', version: '1' };
 const STATELESS_META = {
-  'io.modelcontextprotocol/protocolVersion': STATELESS,
-  'io.modelcontextprotocol/clientInfo': CLIENT,
-  'io.modelcontextprotocol/clientCapabilities': {},
+  [MCP_META.protocolVersion]: STATELESS_MCP,
+  [MCP_META.clientInfo]: CLIENT,
+  [MCP_META.clientCapabilities]: {},
 };
 const POST_HEADERS = ['content-type', 'application/json', 'accept', 'application/json, text/event-stream'];
 const NO_SESSION = /session[ -]id|(invalid|unknown) session|session (not found|expired)|not initialized/i;
@@ -53,7 +53,7 @@ export class McpSession {
   /** Set when the server may no longer be the one that was greeted. */
   stale: boolean = false;
   readonly #path: string;
-  #version: string | undefined = STATELESS;
+  #version: string | undefined = STATELESS_MCP;
   #id: string | undefined;
   #requests = 0;
 
@@ -94,7 +94,7 @@ export class McpSession {
     const { id, reply } = await this.#post(link, { method: 'server/discover', params: {} });
     try {
       const { supportedVersions } = resultOf(reply, id, link.strike);
-      return Array.isArray(supportedVersions) && supportedVersions.includes(STATELESS);
+      return Array.isArray(supportedVersions) && supportedVersions.includes(STATELESS_MCP);
     } catch {
       // Older servers refuse the question in many ways. A real fault shows again in the handshake.
       return false;
@@ -108,26 +108,30 @@ export class McpSession {
     const { protocolVersion } = resultOf(reply, id, link.strike);
     this.#version = WITH_HANDSHAKE.find((version) => version === protocolVersion);
     if (this.#version === undefined) {
-      const detail = `the server speaks none of ${[STATELESS, ...WITH_HANDSHAKE].join(', ')}`;
+      const detail = `the server speaks none of ${[STATELESS_MCP, ...WITH_HANDSHAKE].join(', ')}`;
       throw new Problem('skill_failed', detail, { retryable: false });
     }
-    this.#id = reply.headers['mcp-session-id']?.toString();
+    this.#id = reply.headers[MCP_HEADERS.sessionId]?.toString();
     const initialized = jsonBytes({ jsonrpc: '2.0', method: 'notifications/initialized' });
     await link.send('POST', this.#path, [...POST_HEADERS, ...this.#headers()], initialized);
   }
 
   async #post(link: Link, { method, params, input, mirrored = [] }: McpRequest): Promise<{ id: number; reply: Reply }> {
     const id = ++this.#requests;
-    const isStateless = this.#version === STATELESS;
-    const headers = [...POST_HEADERS, ...this.#headers(), ...(isStateless ? ['mcp-method', method, ...mirrored] : [])];
+    const isStateless = this.#version === STATELESS_MCP;
+    const headers = [
+      ...POST_HEADERS,
+      ...this.#headers(),
+      ...(isStateless ? [MCP_HEADERS.method, method, ...mirrored] : []),
+    ];
     const body = bodyOf(id, method, isStateless ? { ...params, _meta: STATELESS_META } : params, input);
-    return { id, reply: await link.send('POST', this.#path, headers, body) };
+    return { id, reply: await link.send('POST', this.#path, headers, body, watchFor(id)) };
   }
 
   #headers(): string[] {
     return [
-      ...(this.#version === undefined ? [] : ['mcp-protocol-version', this.#version]),
-      ...(this.#id === undefined ? [] : ['mcp-session-id', this.#id]),
+      ...(this.#version === undefined ? [] : [MCP_HEADERS.protocolVersion, this.#version]),
+      ...(this.#id === undefined ? [] : [MCP_HEADERS.sessionId, this.#id]),
     ];
   }
 }

@@ -1,5 +1,6 @@
 import { HEADER_NAME } from '../../api/endpoint.ts';
 import { isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
+import { MCP_HEADERS } from '../../api/mcp.ts';
 import { Problem } from '../../api/problem.ts';
 import { parseJson } from '../../contract/json.ts';
 import { memberOf } from '../../contract/values.ts';
@@ -70,7 +71,7 @@ export class McpAdapter implements Adapter {
       const value = path.reduce<Json | undefined>(memberOf, fields) ?? null;
       return value === null ? [] : [header, headerValue(value)];
     });
-    return ['mcp-name', headerValue(this.#tool), ...mirrored];
+    return [MCP_HEADERS.name, headerValue(this.#tool), ...mirrored];
   }
 
   #outputOf({ resultType = 'complete', isError, structuredContent, content }: JsonObject, { strike }: Link): Buffer {

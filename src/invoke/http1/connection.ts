@@ -1,11 +1,14 @@
 import { connect, isIP, type Socket } from 'node:net';
 import { connect as connectTls } from 'node:tls';
 import { messageOf, Problem, type Executed } from '../../api/problem.ts';
-import { requestHead, type Outbound, type Response } from './messages.ts';
+import { requestHead, Response, type Outbound } from './messages.ts';
 import { ResponseReader } from './response-reader.ts';
 
 /** Up to here, copying a body behind its head costs less than writing two pieces. */
 const SMALL_BODY_BYTES = 8192;
+
+/** A stream that ends by itself within this time keeps its connection, and is read only once. */
+const STREAM_GRACE_MS = 20;
 
 /** Every socket reads into this, and each reader has copied what it needs before the next read. */
 const inbox = Buffer.allocUnsafeSlow(64 * 1024);
@@ -28,6 +31,7 @@ export class Connection {
   #connected = false;
   #exchange: Exchange | undefined;
   #reader: ResponseReader | undefined;
+  #willPeek = false;
 
   constructor(origin: string, connectTimeoutMs: number, maxBodyBytes: number) {
     const url = new URL(origin);
@@ -96,11 +100,27 @@ export class Connection {
       const response = reader.read(bytes);
       // A skill may answer before it has read the whole request.
       if (response) this.#finish(response, !reader.overran && this.#socket.writableLength === 0);
+      else if (this.#exchange?.request.answerLength) this.#peekSoon();
     } catch (cause) {
       const malformed = (): Problem => new Problem('skill_failed', `the answer is malformed: ${messageOf(cause)}`);
       this.close(cause instanceof Problem ? cause : malformed());
     }
     return true;
+  }
+
+  #peekSoon(): void {
+    if (this.#willPeek) return;
+    this.#willPeek = true;
+    setTimeout(() => {
+      this.#willPeek = false;
+      this.#peek();
+    }, STREAM_GRACE_MS);
+  }
+
+  #peek(): void {
+    const soFar = this.#reader?.soFar();
+    const length = soFar && this.#exchange?.request.answerLength?.(soFar);
+    if (soFar && length !== undefined) this.#finish(new Response(soFar.head, soFar.body.subarray(0, length)), false);
   }
 
   #ended(): void {
@@ -116,6 +136,8 @@ export class Connection {
   }
 
   #lost(error: { readonly code?: string; readonly message: string }): void {
+    // A stream may be cut after its answer.
+    this.#peek();
     if (!this.#exchange) return this.close();
     const [why, cause] = [error.code ?? 'error', error.message];
     this.close(

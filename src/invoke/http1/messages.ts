@@ -5,6 +5,8 @@ export interface Outbound {
   /** Names and values in turn. */
   readonly headers: readonly string[];
   readonly body: Buffer | undefined;
+  /** For a body that may never end. Asked now and then, it gives the length of the part that answers, once that is in. */
+  readonly answerLength?: (soFar: Reply) => number | undefined;
 }
 
 export interface Reply {

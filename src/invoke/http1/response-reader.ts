@@ -45,6 +45,11 @@ export class ResponseReader {
     return this.#head?.length === 'until-close' ? this.#response() : undefined;
   }
 
+  /** What has come so far, once the head has. */
+  soFar(): Response | undefined {
+    return this.#head && this.#response();
+  }
+
   #response(): Response {
     const body = this.#size === this.#body.length ? this.#body : this.#body.subarray(0, this.#size);
     return new Response(this.#head as Head, body);
