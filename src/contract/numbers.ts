@@ -18,7 +18,8 @@ export function numberOf(digits: string): Numeric | undefined {
   const double = Number(digits);
   if (!Number.isFinite(double)) return undefined;
   if (Math.abs(double) > Number.MAX_SAFE_INTEGER && PLAIN_INTEGER.test(digits)) return exactNumber(digits);
-  const shortest = String(double);
+  // `String` gives the same, but also files each result in a cache that the collector must then clean.
+  const shortest = JSON.stringify(double);
   if (shortest === digits) return double;
   if (Math.abs(Number(EXPONENT.exec(digits)?.[1] ?? 0)) > MAX_DIGITS) return undefined;
   return significantDigits(digits) === significantDigits(shortest) ? double : exactNumber(digits);
