@@ -95,7 +95,7 @@ async function compare(run: Run, start: Start, skillUrl: string, skills: readonl
   }));
 
   const busy = { connections: 64, seconds: run.quick ? 1 : 2 };
-  for (const gateway of both) await load(part, restCall(gateway, 'quote'), busy);
+  for (const gateway of both) await load(part, restCall(gateway, 'quote'), { ...busy, seconds: busy.seconds * 3 });
   const rounds = await repeat(run.quick ? 1 : 3, () =>
     repeat(both.length, (index) => cost(part, both[index].server, restCall(both[index], 'quote'), busy)),
   );
