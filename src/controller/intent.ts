@@ -4,6 +4,7 @@ import { parseResource } from '../api/parse.ts';
 import { messageOf } from '../api/problem.ts';
 import type { Fault, Resource } from '../api/resources.ts';
 import { admit } from '../registry/admission.ts';
+import { asApplied } from './as-applied.ts';
 import type { Stored } from './objects.ts';
 import type { Trouble } from './trouble.ts';
 
@@ -29,7 +30,7 @@ export function troubleOf(faults: readonly Fault[]): Trouble | undefined {
 /** All that can be judged from the resource alone. */
 export function admissionOf<T extends Resource>({ status: _status, ...stored }: Stored): Admission<T> {
   try {
-    const parsed = parseResource(stored);
+    const parsed = parseResource(asApplied(stored));
     if ('faults' in parsed) return { trouble: troubleOf(parsed.faults) as Trouble };
     const { spec } = parsed.resource;
     if (exceeds(spec, MAX_SPEC_KIB) || exceeds(settingsSchema.safeParse(spec).data ?? {}, MAX_SETTINGS_KIB)) {

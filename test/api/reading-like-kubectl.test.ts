@@ -3,7 +3,6 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { exactNumber } from '../../src/api/json.ts';
 import { readDocuments } from '../../src/api/yaml-documents.ts';
-import { updateLosses } from '../../src/api/update-losses.ts';
 import { toYaml } from '../../src/api/yaml-text.ts';
 import { parseJson } from '../../src/contract/json.ts';
 import { load, skillYaml } from './files.ts';
@@ -47,14 +46,6 @@ test.each([
   const { specs, messages } = await load({ 'a.yaml': text });
   expect(messages).toEqual([expect.stringContaining(message)]);
   expect(specs).toEqual([]);
-});
-
-test('what only a client-side update loses is read whole, and pointed out', async () => {
-  const { resources } = await load({ 'a.yaml': example('{id: 9007199254740993, note: null, list: [null, 1]}') });
-  expect(updateLosses(resources[0].written).map(({ path, message }) => [path.join('.'), message])).toEqual([
-    ['spec.examples.0.input.id', expect.stringContaining('rounds this number')],
-    ['spec.examples.0.input.note', expect.stringContaining('drops this null')],
-  ]);
 });
 
 test('what is harmless is read as kubectl reads it', async () => {

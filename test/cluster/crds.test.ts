@@ -21,7 +21,6 @@ const exacting = (value: string) => `timeoutMs: 1_000
   requiresContext: yes
   examples: [{name: a, input: {id: 9007199254740993, v: ${value}, "on": 1.5}, output: ${value}}, {name: b, input: text}]`;
 
-// Client-side, kubectl drops nulls, and rounds long integers in an update. `lint` warns of both.
 test.each([
   ['a first apply', skillYaml(`${exacting('0')}\n  owner:`), [], 1],
   ['a server-side update', skillYaml(exacting('null')), ['--server-side'], 2],
