@@ -139,6 +139,13 @@ test.each([
   expect(await dev.record(_meta['skillgate.dev/invocationId'])).toMatchObject({ outcome, executed: 'no' });
 });
 
+test('null for the arguments means none', async () => {
+  const { structuredContent, _meta } = (await call('echo', null)).body.result;
+  expect(structuredContent).toEqual({});
+  const { claims } = await verifyReceipt(_meta['skillgate.dev/receipt'], jwks, { input: Buffer.from('{}') });
+  expect(claims.outcome).toBe('ok');
+});
+
 describe('options in _meta', () => {
   test('an idempotency key runs a write once', async () => {
     const before = skills.calls.write.length;
@@ -267,6 +274,11 @@ describe('?mode=search', () => {
     expect(_meta['skillgate.dev/input']).toBe('/params/arguments/input');
     const evidence = { input: Buffer.from('{"n":1}'), output: Buffer.from(content[0].text) };
     expect((await verifyReceipt(_meta['skillgate.dev/receipt'], jwks, evidence)).claims.skill).toBe(id);
+  });
+
+  test('a match tells of limits and deprecation, since a model may call it without asking more', async () => {
+    const { skills: found } = (await use('find_skills', { query: 'shop:get:price:v2' })).body.result.structuredContent;
+    expect(found[0].description).toMatch(/^Deprecated\..*Euros only\.$/s);
   });
 
   test.each([

@@ -25,7 +25,7 @@ export function entryFor(resource, more = {}) {
 }
 
 /** A real gateway in this process, whose registry and pods the test sets, as a controller and a cluster would. */
-export async function startReplica(entries = []) {
+export async function startReplica(entries = [], options = {}) {
   const data = mkdtempSync(join(tmpdir(), 'skillgate-replica-'));
   const log = pino({ level: 'silent' });
   const registry = new Registry();
@@ -52,6 +52,7 @@ export async function startReplica(entries = []) {
     maxDepth: 100,
     log,
     ready: () => true,
+    ...options,
   });
   return {
     ...(await clientOf(gateway.url, data)),

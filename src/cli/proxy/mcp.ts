@@ -4,15 +4,13 @@ import { jsonEqual } from '../../contract/canonical.ts';
 import { memberOf } from '../../contract/values.ts';
 import { memberText } from '../../gateway/mcp/json-member.ts';
 import { META, withOptions } from '../../gateway/mcp/meta.ts';
-import { readMessage, type Message } from '../../gateway/mcp/protocol.ts';
+import { NO_ARGUMENTS, readMessage, type Message } from '../../gateway/mcp/protocol.ts';
 import { CALL_SKILL, DESCRIBE_SKILL, FIND_SKILLS } from '../../gateway/mcp/search-tools.ts';
 import { toolNameOf } from '../../gateway/mcp/tool-names.ts';
 import type { Claims } from '../../ledger/receipt.ts';
 import { badReceipt, expectClaim, expectSkill, type Calls } from '../../sdk/calls.ts';
 import type { Outgoing, Reply } from '../../sdk/transport.ts';
 import { jsonOf } from '../caller/connection.ts';
-
-const NO_ARGUMENTS = Buffer.from('{}');
 
 interface ToolResult {
   readonly content: readonly { readonly type: string; readonly text: string }[];
@@ -35,18 +33,14 @@ function callsSkill({ method, params: { name } }: Message): boolean {
 }
 
 /** The answer says where the input is, but is believed only where that leaves no argument unsigned. */
-function inputOf({ params, arguments: sent = NO_ARGUMENTS }: Message, pointer: string | undefined): Buffer {
+function inputOf({ params, arguments: sent }: Message, pointer: string | undefined): Buffer {
   if (pointer !== '/params/arguments/input') return sent;
   const others = Object.keys(jsonOf<JsonObject>({ body: sent })).filter((key) => key !== 'input');
   if (others.some((key) => key !== 'id' || params.name !== CALL_SKILL)) return sent;
   return memberText(sent, ['input']) ?? NO_ARGUMENTS;
 }
 
-function expectTool(
-  claims: Claims,
-  { params, arguments: sent = NO_ARGUMENTS }: Message,
-  headers: Outgoing['headers'],
-): void {
+function expectTool(claims: Claims, { params, arguments: sent }: Message, headers: Outgoing['headers']): void {
   const asked = (params.name === CALL_SKILL ? memberOf(jsonOf({ body: sent }), 'id') : params.name) as string;
   if (toolNameOf(claims.skill ?? '') === asked) return;
   // The gateway records the id that it resolved, so a major version or a family is met by any release of it.

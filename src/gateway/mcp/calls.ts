@@ -10,12 +10,11 @@ import type { Cancellations } from './cancellations.ts';
 import { sendError, sendToolResult, signedRequestOf, type Exchange } from './exchange.ts';
 import { parseAround } from './json-member.ts';
 import { metaOf, withOptions } from './meta.ts';
-import { RPC } from './protocol.ts';
+import { NO_ARGUMENTS, RPC } from './protocol.ts';
 import { CALL_SKILL } from './search-tools.ts';
 import { toolNameOf } from './tool-names.ts';
 import type { Tools } from './tools.ts';
 
-export const NO_ARGUMENTS = Buffer.from('{}');
 const INPUT = ['input'];
 
 /** What a `tools/call` asks of the pipeline. */
@@ -93,7 +92,7 @@ export class Calls {
 
   #orderOf(exchange: Exchange, name: string): Order {
     const { response, message, view, modern } = exchange;
-    const input = message.arguments ?? NO_ARGUMENTS;
+    const input = message.arguments;
     const order: Order = { reference: name, headers: response.req.headers, input, inputPointer: '/params/arguments' };
     try {
       order.headers = withOptions(order.headers, message.params._meta);

@@ -1,11 +1,10 @@
 import type { Json } from '../../api/json.ts';
+import { MCP_HEADERS } from '../../api/mcp.ts';
 import type { Exchange } from './exchange.ts';
-
-export const SESSION_HEADER = 'mcp-session-id';
 
 /** Request ids repeat between clients that share an identity, so without a session no call is safe to cancel. */
 function keyOf({ caller, response }: Exchange, requestId: Json | undefined): string | undefined {
-  const session = response.req.headers[SESSION_HEADER];
+  const session = response.req.headers[MCP_HEADERS.sessionId];
   return session && JSON.stringify([caller.id, session, requestId]);
 }
 

@@ -1,4 +1,5 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
+import { MCP_HEADERS } from '../../api/mcp.ts';
 import { Problem } from '../../api/problem.ts';
 import type { Caller } from '../../identity/caller.ts';
 import { readBody } from '../http.ts';
@@ -86,7 +87,7 @@ export class McpEndpoint {
   }
 
   async #record(request: IncomingMessage, message: Message | undefined, problem: Problem): Promise<object> {
-    const named = message?.params.name ?? request.headers['mcp-name'];
+    const named = message?.params.name ?? request.headers[MCP_HEADERS.name];
     const name = typeof named === 'string' ? named : '';
     return metaOf(await this.#calls.record(request, name, problem));
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { createRequire } from 'node:module';
+import { MCP_HEADERS, MCP_META } from '../../api/mcp.ts';
 import { Problem } from '../../api/problem.ts';
 import { sendPieces, separated } from '../pieces.ts';
 import type { Services } from '../services.ts';
-import { NO_ARGUMENTS } from './calls.ts';
-import { SESSION_HEADER, type Cancellations } from './cancellations.ts';
+import type { Cancellations } from './cancellations.ts';
 import { openResult, sendResult, sendToolResult, signedRequestOf, type Exchange } from './exchange.ts';
 import { parseSent } from './json-member.ts';
 import { HANDSHAKE_VERSIONS, RPC, RpcProblem, VERSIONS } from './protocol.ts';
@@ -46,7 +46,7 @@ export class Methods {
     if (method === 'initialize' && !modern) return initialize(exchange);
     if (method === 'ping' && !modern) return sendResult(exchange, {});
     if (method === 'server/discover' && modern) {
-      const _meta = { 'io.modelcontextprotocol/serverInfo': SERVER };
+      const _meta = { [MCP_META.serverInfo]: SERVER };
       return sendResult(exchange, { supportedVersions: VERSIONS, ...ABOUT, ...CACHING, _meta });
     }
     // To a client of the earlier revisions, a 404 means that its session has ended.
@@ -72,7 +72,7 @@ export class Methods {
   }
 
   #lookUp(exchange: Exchange): void {
-    const { params, arguments: sent = NO_ARGUMENTS } = exchange.message;
+    const { params, arguments: sent } = exchange.message;
     try {
       const input = parseSent(sent);
       const text = JSON.stringify(
@@ -92,6 +92,6 @@ function initialize(exchange: Exchange): void {
   const wanted = exchange.message.params.protocolVersion;
   const protocolVersion = HANDSHAKE_VERSIONS.find((each) => each === wanted) ?? HANDSHAKE_VERSIONS[0];
   // Never stored or required. It only tells one client's request ids from another's.
-  exchange.response.setHeader(SESSION_HEADER, randomUUID());
+  exchange.response.setHeader(MCP_HEADERS.sessionId, randomUUID());
   sendResult(exchange, { protocolVersion, serverInfo: SERVER, ...ABOUT });
 }

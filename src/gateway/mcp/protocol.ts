@@ -1,16 +1,15 @@
 import type { IncomingHttpHeaders } from 'node:http';
 import { isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
+import { MCP_HEADERS, MCP_META, STATELESS_MCP } from '../../api/mcp.ts';
 import { Problem } from '../../api/problem.ts';
 import { parseAround } from './json-member.ts';
 
-/** Has no handshake: each request names its revision. The earlier ones begin with `initialize`. */
-const MODERN = '2026-07-28';
 export const HANDSHAKE_VERSIONS: readonly string[] = ['2025-11-25', '2025-06-18'];
-export const VERSIONS: readonly string[] = [MODERN, ...HANDSHAKE_VERSIONS];
+export const VERSIONS: readonly string[] = [STATELESS_MCP, ...HANDSHAKE_VERSIONS];
 
-const VERSION_KEY = 'io.modelcontextprotocol/protocolVersion';
-const CAPABILITIES_KEY = 'io.modelcontextprotocol/clientCapabilities';
 const ARGUMENTS = ['params', 'arguments'];
+export const NO_ARGUMENTS = Buffer.from('{}');
+const NULL = Buffer.from('null');
 
 export const RPC = {
   parseError: -32700,
@@ -40,8 +39,8 @@ export interface Message {
   readonly id: Json | undefined;
   readonly method: string;
   readonly params: JsonObject;
-  /** The text of `params.arguments`, not yet checked. */
-  readonly arguments: Buffer | undefined;
+  /** The text of `params.arguments`, not yet checked; `{}` if there are none. */
+  readonly arguments: Buffer;
 }
 
 export function readMessage(body: Buffer): Message {
@@ -53,7 +52,8 @@ export function readMessage(body: Buffer): Message {
     const form = '{"jsonrpc": "2.0", "id": TEXT OR NUMBER, "method": TEXT, "params": OBJECT}';
     throw new RpcProblem(RPC.invalidRequest, `a request has the form ${form}`);
   }
-  return { id, method, params, arguments: member };
+  // Clients in Go write an empty map as null.
+  return { id, method, params, arguments: !member || member.equals(NULL) ? NO_ARGUMENTS : member };
 }
 
 function expectHeader(headers: IncomingHttpHeaders, name: string, expected: Json | undefined): void {
@@ -66,20 +66,23 @@ function expectHeader(headers: IncomingHttpHeaders, name: string, expected: Json
 /** Whether the message is of the revision without a handshake. Throws if it breaks the rules of the one it names. */
 export function negotiate({ id, method, params }: Message, headers: IncomingHttpHeaders): boolean {
   const meta = isJsonObject(params._meta) ? params._meta : undefined;
-  const claimed = meta?.[VERSION_KEY];
-  const requested = headers['mcp-protocol-version'] as string | undefined;
-  if (claimed !== undefined && id !== undefined) expectHeader(headers, 'mcp-protocol-version', claimed);
+  const claimed = meta?.[MCP_META.protocolVersion];
+  const requested = headers[MCP_HEADERS.protocolVersion] as string | undefined;
+  if (claimed !== undefined && id !== undefined) expectHeader(headers, MCP_HEADERS.protocolVersion, claimed);
   if (requested === undefined || HANDSHAKE_VERSIONS.includes(requested)) return false;
-  if (requested !== MODERN) {
+  if (requested !== STATELESS_MCP) {
     if (method === 'initialize' && claimed === undefined) return false;
     const detail = `this server speaks MCP ${VERSIONS.join(', ')}`;
     throw new RpcProblem(RPC.unsupportedVersion, detail, 400, { supported: [...VERSIONS], requested });
   }
   if (id === undefined) return true;
-  if (claimed === undefined || !isJsonObject(meta?.[CAPABILITIES_KEY])) {
-    throw new RpcProblem(RPC.invalidParams, `params._meta must hold ${VERSION_KEY} and ${CAPABILITIES_KEY}`);
+  if (claimed === undefined || !isJsonObject(meta?.[MCP_META.clientCapabilities])) {
+    throw new RpcProblem(
+      RPC.invalidParams,
+      `params._meta must hold ${MCP_META.protocolVersion} and ${MCP_META.clientCapabilities}`,
+    );
   }
-  expectHeader(headers, 'mcp-method', method);
-  if (method === 'tools/call') expectHeader(headers, 'mcp-name', params.name);
+  expectHeader(headers, MCP_HEADERS.method, method);
+  if (method === 'tools/call') expectHeader(headers, MCP_HEADERS.name, params.name);
   return true;
 }

@@ -6,7 +6,7 @@ import { checked } from '../http.ts';
 import type { Services } from '../services.ts';
 import { detailOf } from '../skills.ts';
 import type { Exchange } from './exchange.ts';
-import type { Tools } from './tools.ts';
+import { descriptionOf, type Tools } from './tools.ts';
 
 export const FIND_SKILLS = 'find_skills';
 export const DESCRIBE_SKILL = 'describe_skill';
@@ -43,11 +43,11 @@ export const SEARCH_TOOLS: readonly Buffer[] = [
 export function findSkills({ catalog }: Services, tools: Tools, { caller, view }: Exchange, input: unknown): object {
   const { query, limit } = checked(findArguments, input);
   const found = tools.listed(catalog.search(query), caller, view).take(limit);
-  const skills = found.map(({ id, settings: { description }, reach: { effects }, contract: { inputSchema } }) => ({
-    id,
-    description,
-    effects,
-    inputSchema,
+  const skills = found.map((skill) => ({
+    id: skill.id,
+    description: descriptionOf(skill),
+    effects: skill.reach.effects,
+    inputSchema: skill.contract.inputSchema,
   }));
   return { skills: skills.toArray() };
 }
