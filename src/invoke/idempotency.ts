@@ -1,10 +1,13 @@
 import { createCipheriv, createDecipheriv, createHmac, randomBytes } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Problem } from '../api/problem.ts';
 import { type ExpiringRow, ExpiringTable, rowIdOf } from '../identity/expiring-table.ts';
 import type { Store } from '../store/store.ts';
 
 const KEPT_MS = 24 * 3_600_000;
 const MAX_KEY_LENGTH = 255;
+const RETRY_MS = 500;
+const MAX_UNRELEASED = 10_000;
 const IV_BYTES = 12;
 const TAG_BYTES = 16;
 
@@ -29,7 +32,7 @@ export interface Answer {
 
 export interface Reservation {
   complete(answer: Answer): Promise<void>;
-  /** Frees the key, for a call that did not run. */
+  /** Frees the key, for a call that did not run. If the store is down it rejects, and frees the key later. */
   release(): Promise<void>;
 }
 
@@ -78,6 +81,10 @@ function unseal(sealed: Uint8Array, cipherKey: Buffer): Answer {
   return { ...(JSON.parse(plain.toString('utf8', 0, end)) as Omit<Answer, 'body'>), body: plain.subarray(end + 1) };
 }
 
+function stillHeld({ id, invocation_id }: Row): Partial<Row> {
+  return { id, invocation_id, answer: null };
+}
+
 function unknownOutcome(row: Row, reason: string): Problem {
   const detail = `The first call with this key, ${row.invocation_id}, ${reason}. It will not be run again.`;
   return new Problem('skill_failed', detail, { executed: 'unknown', retryable: false });
@@ -87,6 +94,7 @@ function unknownOutcome(row: Row, reason: string): Problem {
 export class Idempotency {
   readonly #table: ExpiringTable<Tables>;
   readonly #secrets: () => readonly Buffer[];
+  readonly #unreleased = new Set<Row>();
 
   /** `secrets` are kept outside the store. The first seals new rows, and any may open an old one. */
   constructor(store: Store, secrets: () => readonly Buffer[]) {
@@ -110,7 +118,11 @@ export class Idempotency {
       binding,
       answer: null,
     };
-    const first = await this.#insertOrFind(row);
+    const first = await this.#insertOrFind(row).catch((error: unknown) => {
+      // The row may have been written all the same.
+      this.#releaseLater(row);
+      throw error;
+    });
     return first ? { answer: this.#answerIn(first, key, call) } : { reservation: this.#reservation(row, cipherKey) };
   }
 
@@ -150,24 +162,47 @@ export class Idempotency {
     });
   }
 
-  #reservation({ id, invocation_id }: Row, cipherKey: Buffer): Reservation {
-    const held = { id, invocation_id, answer: null };
+  #reservation(row: Row, cipherKey: Buffer): Reservation {
     return {
       complete: (answer) =>
         this.#table.use(async (db) => {
           await db
             .updateTable('idempotency_keys')
             .set({ answer: seal(answer, cipherKey) })
-            .where((row) => row.and(held))
+            .where((stored) => stored.and(stillHeld(row)))
             .execute();
         }),
       release: () =>
-        this.#table.use(async (db) => {
-          await db
-            .deleteFrom('idempotency_keys')
-            .where((row) => row.and(held))
-            .execute();
+        this.#release(row).catch((error: unknown) => {
+          this.#releaseLater(row);
+          throw error;
         }),
     };
+  }
+
+  #release(row: Row): Promise<void> {
+    return this.#table.use(async (db) => {
+      await db
+        .deleteFrom('idempotency_keys')
+        .where((stored) => stored.and(stillHeld(row)))
+        .execute();
+    });
+  }
+
+  /** The caller was told that it may retry, so a short outage of the store must not cost it the key for a day. */
+  #releaseLater(row: Row): void {
+    if (this.#unreleased.size >= MAX_UNRELEASED) return;
+    if (this.#unreleased.add(row).size === 1) void this.#releaseAll();
+  }
+
+  async #releaseAll(): Promise<void> {
+    for (const row of this.#unreleased) {
+      while (this.#unreleased.has(row)) {
+        await this.#release(row).then(
+          () => this.#unreleased.delete(row),
+          () => sleep(RETRY_MS, undefined, { ref: false }),
+        );
+      }
+    }
   }
 }

@@ -39,6 +39,16 @@ onBothStores('an idempotency key', (harness) => {
     expect([await reserve({}, 0), await reserve({}, 1)]).toEqual([{ answer }, { answer }]);
   });
 
+  it('is freed once the store is back, if it was down when the call gave the key up', async () => {
+    const { reserve } = setUp();
+    const rename = (from, to) => stores[0].db.schema.alterTable(from).renameTo(to).execute();
+    const { reservation } = await reserve();
+    await rename('idempotency_keys', 'away');
+    await expect(reservation.release()).rejects.toMatchObject({ code: 'audit_unavailable' });
+    await rename('away', 'idempotency_keys');
+    await expect.poll(() => reserve({}, 1), { timeout: 20_000 }).toHaveProperty('reservation');
+  });
+
   it('is bound to its input, and scoped to caller and skill', async () => {
     const { reserve } = setUp();
     await reserve();
