@@ -60,6 +60,7 @@ export class Call implements Stoppable {
   /** The input met its schema. */
   accepted: boolean = false;
   intended: boolean = false;
+  awaitedWake: boolean = false;
   /** Whether this skill or a descendant ran, and whether one with effects did. */
   ran: Executed = 'no';
   wrote: Executed = 'no';

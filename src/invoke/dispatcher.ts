@@ -4,7 +4,7 @@ import { waitFor, type Call } from './call.ts';
 import type { LiveSkill } from './live-skill.ts';
 import { recordOf, strikerOf } from './records.ts';
 import type { Upstream } from './upstream.ts';
-import { wake } from './waker.ts';
+import { mustWake, wake, wakeSecondsOf } from './waker.ts';
 
 const FIRST_BACKOFF_MS = 25;
 const LONGEST_BACKOFF_MS = 1000;
@@ -26,7 +26,7 @@ export function mayRepeat(call: Call, skill: LiveSkill): boolean {
 
 /** The latest that a call can end, on the wall clock. It may wait for its skill to wake, and a fallback gets a second timeout. */
 export function latestEnd(call: Call, skill: LiveSkill): number {
-  const wakeMs = (skill.entry.scaleToZero?.wakeSeconds ?? 0) * 1000;
+  const wakeMs = wakeSecondsOf(skill) * 1000;
   const fallbackMs = skill.contract.fallback?.skill ? skill.contract.timeoutMs : 0;
   return Math.ceil(Date.now() + call.timeLeft + wakeMs + fallbackMs);
 }
@@ -43,8 +43,7 @@ export class Dispatcher {
 
   /** `work` is the body to send to the skill, or for a chain what runs its steps. */
   async dispatch(call: Call, skill: LiveSkill, work: Buffer | (() => Promise<Buffer>)): Promise<Buffer> {
-    const { scaleToZero } = skill.entry;
-    if (scaleToZero && !skill.reachable) await wake(call, skill, scaleToZero.wakeSeconds);
+    if (mustWake(call, skill)) await wake(call, skill);
     const { slots } = skill.runtime;
     const { maxConcurrency, retry } = skill.settings;
     const turn = slots.take(maxConcurrency, call.tree.agent ?? '', call);
@@ -79,9 +78,12 @@ export class Dispatcher {
       const retryAfterSeconds = Math.ceil(waitMs / 1000);
       throw new Problem('skill_unavailable', `${skill.id} keeps failing, so calls to it are paused`, {
         retryAfterSeconds,
+        symptom: 'paused',
       });
     }
     if (hasEffects) await this.#recordIntent(call);
+    // The last pod may have left while the call was queued.
+    if (mustWake(call, skill)) await wake(call, skill);
 
     const sentAt = performance.now();
     try {

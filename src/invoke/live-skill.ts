@@ -70,6 +70,7 @@ export class LiveSkill implements Guarded {
 
   /** Calls `listener` whenever pods have changed and the skill is reachable, until the returned function is called. */
   onReachable(listener: () => void): () => void {
+    this.#catalog.signals.want(this);
     return this.#catalog.backends.subscribe(() => this.reachable && listener());
   }
 

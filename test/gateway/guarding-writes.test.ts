@@ -9,7 +9,7 @@ const skills = await startSkills({
   held: () => {},
   hang: () => {},
   send: () => ({}),
-  invoke: (_input, { response }) => void response.destroy(),
+  invoke: () => ({}),
 });
 const echo = skills.endpoint('echo');
 const small = [{ name: 'small', expression: '$.cents < 100' }];
@@ -35,6 +35,7 @@ const gateway = await startReplica([
     skill('forward', { routes: [{ when: 'true', skill: 'decide' }], ...echo }),
     skill('routed', { verificationHooks: small, routes: [{ when: 'true', skill: 'forward' }], ...echo }),
     skill('backed', { verificationHooks: small, fallback: { skill: 'decide' }, ...(await deadEndpoint()) }),
+    skill('down', await deadEndpoint()),
     skill('admin', { requiredPermissions: ['admin'], ...echo }),
     chain('inner', { steps: [{ skill: 'admin', input: {} }] }),
     chain('outer', {
@@ -43,7 +44,13 @@ const gateway = await startReplica([
         { skill: 'inner', input: {} },
       ],
     }),
-    chain('persistent', { retry: { attempts: 3 }, steps: [{ skill: 'tries', input: {} }] }),
+    chain('persistent', {
+      retry: { attempts: 3 },
+      steps: [
+        { skill: 'tries', input: {}, outputAs: 'a' },
+        { skill: 'down', input: '{{a}}' },
+      ],
+    }),
   ].map((resource) => entryFor(resource)),
   entryFor(tries('old', 'none'), {
     candidate: canary,
@@ -102,7 +109,7 @@ test("the rights for a nested chain's steps are checked before the first write",
 
 test('a chain is not repeated after a write by the canary of a pure step', async () => {
   gateway.setPods(canary, [skills.origin]);
-  expect((await gateway.call('persistent')).body).toMatchObject({ executed: 'unknown', retryable: false });
+  expect((await gateway.call('persistent')).body).toMatchObject({ executed: 'yes', retryable: false });
   expect(skills.calls.invoke).toHaveLength(1);
 });
 
