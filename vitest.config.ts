@@ -1,6 +1,6 @@
 import { defineConfig } from 'vitest/config';
 
-const SUITES_WITH_NEEDS = ['test/browser/**', 'test/cluster/**', 'test/e2e/**', 'test/outside/**'];
+const SUITES_WITH_NEEDS = ['test/browser/**', 'test/cluster/**', 'test/e2e/**', 'test/outside/**', 'test/release/**'];
 
 export default defineConfig({
   test: {
@@ -33,6 +33,7 @@ export default defineConfig({
           expect: { poll: { timeout: 15_000 } },
         },
       },
+      { test: { name: 'release', include: ['test/release/**/*.test.ts'], testTimeout: 300_000, hookTimeout: 300_000 } },
       { test: { name: 'outside', include: ['test/outside/**/*.test.ts'], testTimeout: 120_000, hookTimeout: 120_000 } },
       {
         test: {
