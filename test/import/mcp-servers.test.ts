@@ -7,6 +7,7 @@ import { McpServer as ServerV1 } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { createMcpHandler, McpServer as ServerV2 } from '@modelcontextprotocol/server';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { parse } from 'yaml';
 import { z } from 'zod';
 import { skillgate, startDev } from '../support/dev.ts';
 import { claimsOf, listen, scratch, secret, textOfFolder } from './support.ts';
@@ -66,6 +67,14 @@ const handlers = {
   '/v1-json': (request, response) => serveV1(request, response, true),
   '/v2-sse': serveV2('sse'),
   '/v2-json': serveV2('json'),
+  '/timer': toNodeHandler(
+    createMcpHandler(() => {
+      const timer = new ServerV2({ name: 'timer', version: '1' });
+      const inputSchema = z.object({ pattern: z.string().regex(/^a+$/), laps: z.array(z.iso.duration()) });
+      timer.registerTool('wait', { inputSchema }, () => text('done'));
+      return timer;
+    }),
+  ),
   '/telling': toNodeHandler(
     createMcpHandler(() => {
       const telling = new ServerV2({ name: 'telling', version: '1' });
@@ -115,6 +124,18 @@ test('a server that wants a credential says so, and a key in the address is not 
   expect(bare).toMatchObject({ code: 1, stdout: '', stderr: expect.stringMatching(/401.*--header/) });
   expect(keyed).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('--endpoint') });
   expect(keyed.stderr).not.toContain(KEY);
+});
+
+test('a pattern that the gateway cannot check becomes a known limit, and the others stay', async () => {
+  const flags = ['-H', `Authorization: Bearer ${KEY}`];
+  const { code, stdout } = await skillgate(['import', 'mcp', `${server.origin}/timer`, ...flags]);
+  expect(code).toBe(0);
+  const { knownLimits, inputSchema } = parse(stdout).spec;
+  expect(knownLimits).toEqual([expect.stringContaining('does not check the pattern "^P')]);
+  expect(inputSchema.properties).toEqual({
+    pattern: { type: 'string', pattern: '^a+$' },
+    laps: { type: 'array', items: { type: 'string', format: 'duration' } },
+  });
 });
 
 test('a tool that repeats the credential is left out', async () => {

@@ -8,6 +8,7 @@ import { API_VERSION } from '../../api/names.ts';
 import { droppedNulls } from '../../api/nulls.ts';
 import { parseResource } from '../../api/parse.ts';
 import { messageOf } from '../../api/problem.ts';
+import { shellQuote } from '../../api/shell.ts';
 import { toYaml } from '../../api/yaml-text.ts';
 import { documentOf } from '../../contract/json.ts';
 import { admit } from '../../registry/admission.ts';
@@ -29,6 +30,8 @@ export interface Draft {
   readonly description: string;
   /** Further fields of the spec. */
   readonly fields: JsonObject;
+  /** What the source says and the Skill does not enforce or offer. */
+  readonly omissions: ReadonlySet<string>;
   readonly inputSchema: Json;
   readonly outputSchema: Json;
   readonly endpoint: JsonObject;
@@ -46,6 +49,7 @@ export interface Candidate {
 }
 
 const MAX_DESCRIPTION_LENGTH = 32_768;
+const MAX_KNOWN_LIMITS = 64;
 /** Anything shorter turns up in ordinary text. */
 const SHORTEST_KEY = 8;
 
@@ -66,6 +70,7 @@ function manifestOf(draft: Draft, { name, id }: Names, secret: string, namespace
       id,
       description: draft.description.trim().slice(0, MAX_DESCRIPTION_LENGTH).toWellFormed(),
       ...draft.fields,
+      ...(draft.omissions.size > 0 && { knownLimits: [...draft.omissions].slice(0, MAX_KNOWN_LIMITS) }),
       endpoint: { ...draft.endpoint, ...(headers.length > 0 && { headers }) },
       inputSchema: portable(draft.inputSchema),
       outputSchema: portable(draft.outputSchema),
@@ -92,7 +97,7 @@ async function writeAll(texts: ReadonlyMap<string, string>, folder: string, forc
 }
 
 function secretAdvice(secret: string, credentials: Iterable<Credential>, namespace: string | undefined): string {
-  const values = [...credentials].map(({ key, form }) => `--from-literal='${key}=${form.replaceAll("'", '')}'`);
+  const values = [...credentials].map(({ key, form }) => `--from-literal=${shellQuote(`${key}=${form}`)}`);
   const command = ['kubectl', ...(namespace ? ['-n', namespace] : []), 'create secret generic', secret, ...values];
   return `They read headers from a Secret, which you make with:\n\n  ${command.join(' ')}\n`;
 }

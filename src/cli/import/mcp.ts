@@ -10,6 +10,7 @@ import { Connections } from '../../invoke/connections.ts';
 import { Striker } from '../../invoke/redaction.ts';
 import { keysIn, readHeaderFlags, webAddress, writableAddress } from './credentials.ts';
 import { importAll, type Candidate, type ImportFlags } from './import.ts';
+import { withCheckablePatterns } from './patterns.ts';
 import { MAX_SOURCE_BYTES, SOURCE_TIMEOUT_MS, textAt } from './source.ts';
 
 const MAX_TOOLS = 50_000;
@@ -49,8 +50,8 @@ async function listTools(url: URL, sent: readonly [string, string][]): Promise<J
     call,
     agent: undefined,
     headers,
-    send: (method, path, own, body) =>
-      connections.send({ origin: url.origin, method, path, headers: headers.concat(own), body }, call),
+    send: (method, path, own, body, answerLength) =>
+      connections.send({ origin: url.origin, method, path, headers: headers.concat(own), body, answerLength }, call),
     strike: (text) => striker.text(text),
   };
   try {
@@ -83,14 +84,16 @@ function candidateOf(tool: Json, index: number, url: string): Candidate {
       if (!isJsonObject(tool.inputSchema)) throw new Error('its inputSchema is not an object');
       if (textAt(tool.execution, 'taskSupport') === 'required') throw new Error('it can only be run as a task');
       const title = textAt(tool, 'title') ?? textAt(tool.annotations, 'title');
+      const omissions = new Set<string>();
       return {
         description: textAt(tool, 'description') ?? title ?? name,
         fields: {
           ...(title && { displayName: title.slice(0, 253).toWellFormed() }),
           effects: effectsOf(tool.annotations),
         },
-        inputSchema: tool.inputSchema,
-        outputSchema: tool.outputSchema ?? {},
+        omissions,
+        inputSchema: withCheckablePatterns(tool.inputSchema, omissions),
+        outputSchema: withCheckablePatterns(tool.outputSchema ?? {}, omissions),
         endpoint: { url, mcp: { tool: name } },
         credentials: [],
       };

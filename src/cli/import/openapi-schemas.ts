@@ -1,10 +1,10 @@
 import { isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
 import { numberOf } from '../../contract/numbers.ts';
-import { compilePattern } from '../../contract/pattern.ts';
 import { draftOf } from '../../contract/schema-drafts.ts';
 import { mapMembers, memberOf } from '../../contract/values.ts';
 import { quote } from '../../contract/wording.ts';
 import type { OpenApiDocument } from './openapi-document.ts';
+import { keepsPattern } from './patterns.ts';
 import { listAt, objectAt, textAt } from './source.ts';
 
 const KEYWORDS = draftOf({}, '').keywords;
@@ -105,7 +105,7 @@ export class SchemaWriter {
         : [];
       return names.length > 0 ? [...new Set(names)].filter((name) => !unsent.has(name)) : undefined;
     }
-    if (keyword === 'pattern') return this.#pattern(value);
+    if (keyword === 'pattern') return keepsPattern(value, this.omissions) ? value : undefined;
     if (LIMIT.test(keyword) && typeof value === 'string' && /^-?\d/.test(value)) return numberOf(value) ?? value;
     return this.#subschemas(keyword, value, unsent);
   }
@@ -130,16 +130,6 @@ export class SchemaWriter {
         return value;
       default:
         return ANNOTATIONS.has(keyword) ? value : undefined;
-    }
-  }
-
-  #pattern(source: Json): Json | undefined {
-    try {
-      if (typeof source === 'string') compilePattern(source);
-      return source;
-    } catch {
-      this.omissions.add(`The gateway does not check the pattern ${quote(source)}.`);
-      return undefined;
     }
   }
 

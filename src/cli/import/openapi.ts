@@ -21,7 +21,6 @@ const EFFECTS = new Map<string, Effects>([
 const TEXT_TYPE = /^text\/(?!event-stream)|[/+](xml|yaml|x-yaml|x-ndjson)$/;
 const TEXT_OUTPUT = { type: 'object', required: ['text'], properties: { text: { type: 'string' } } };
 const NO_OUTPUT = { type: 'object', maxProperties: 0 };
-const MAX_KNOWN_LIMITS = 64;
 
 interface Operation {
   readonly method: string;
@@ -97,14 +96,13 @@ function draftOf(document: OpenApiDocument, operation: Operation, { source, endp
   const outputSchema = outputOf(document, operation, answers);
 
   const texts = [textAt(own, 'summary'), textAt(own, 'description')].flatMap((text) => text?.trim() ?? []);
-  const knownLimits = [...new Set([...request.schemas.omissions, ...answers.omissions])].slice(0, MAX_KNOWN_LIMITS);
   return {
     description: [...new Set(texts)].join('\n\n') || (textAt(item, 'summary') ?? `${method} ${route}`),
     fields: {
       effects,
       ...(own.deprecated === true && { state: 'deprecated' }),
-      ...(knownLimits.length > 0 && { knownLimits }),
     },
+    omissions: new Set([...request.schemas.omissions, ...answers.omissions]),
     inputSchema,
     outputSchema,
     endpoint: { url: endpoint ?? serverOf(document, operation, source), http },
