@@ -95,6 +95,11 @@ test("report measures real calls, and keeps authors' text inside its cell", asyn
   );
 });
 
+test('report takes a list of patterns, as the gateway does', async () => {
+  const { skills: rows } = await json('report', 'test:run:down:v1,*:price:v2');
+  expect(rows.map(({ id }) => id)).toEqual(['test:run:down:v1', 'test:run:price:v2']);
+});
+
 describe('replay', () => {
   test('shows whether the same or another version answers alike', async () => {
     const { id } = await dev.call('price', { grams: 5 });

@@ -1,8 +1,9 @@
+import { shellQuote } from '../../api/shell.ts';
 import { toYaml } from '../../api/yaml-text.ts';
 import { describeSkill, listSkills, type SkillDetail } from '../../sdk/catalog.ts';
 import type { ConnectionFlags, OutputFlags } from '../commands/connection-options.ts';
 import { connect } from './connection.ts';
-import { oneLine, print, shellQuote, table } from './terminal.ts';
+import { oneLine, print, table } from './terminal.ts';
 
 export type ReadFlags = ConnectionFlags & OutputFlags;
 export type ListFlags = ReadFlags & { readonly limit?: number };

@@ -1,6 +1,6 @@
-import { matchesPattern } from '../../api/id.ts';
 import { PROBLEMS } from '../../api/problem.ts';
 import type { SkillStats } from '../../api/stats.ts';
+import { matcherOf } from '../../gateway/mcp/view.ts';
 import { skillPath } from '../../sdk/calls.ts';
 import { describeSkill, listSkills, type SkillDetail } from '../../sdk/catalog.ts';
 import type { Transport } from '../../sdk/transport.ts';
@@ -58,7 +58,7 @@ async function measure(gateway: Transport, ids: readonly string[], onProgress: (
 
 export async function report(pattern: string, flags: ReadFlags): Promise<void> {
   const gateway = connect(flags);
-  const ids = (await listSkills(gateway)).map(({ id }) => id).filter((id) => matchesPattern(pattern, id));
+  const ids = (await listSkills(gateway)).map(({ id }) => id).filter(matcherOf([pattern]));
   if (ids.length === 0) throw new Error(`no skill that you may call matches ${pattern}`);
   const rows = await withProgress('Measuring', `of ${ids.length} skills`, (done) => measure(gateway, ids, done));
   const skills = rows.map(({ skill: { knownLimits, fallback }, stats }) => ({ ...stats, fallback, knownLimits }));
