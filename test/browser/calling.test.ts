@@ -122,6 +122,14 @@ describe('signing in', () => {
 describe('a signed-in reader', () => {
   beforeEach(() => portal.signIn(dev.auditor));
 
+  test('sees the figures and calls of a skill that it may only audit', async () => {
+    await dev.call('admin', {}, { token: await dev.token('operator', ['admin']) });
+    await portal.visit(`skills/${idOf('admin')}`);
+    await shown('Measured P95');
+    await shown('agent:operator');
+    expect(await button('Call').count()).toBe(0);
+  });
+
   test('sees markup as text and big integers with all their digits', async () => {
     const input = `{"id": ${BIG}, "text": ${JSON.stringify(MARKUP)}}`;
     const expected = `{\n  "id": ${BIG},\n  "text": ${JSON.stringify(MARKUP)}\n}`;

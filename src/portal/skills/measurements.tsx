@@ -15,13 +15,17 @@ export function successRate({ calls, failures }: SkillStats): string {
   return percent(calls - total(failures), calls - total(mistakes));
 }
 
-export function Measurements({ stats, timeoutMs }: { stats: SkillStats; timeoutMs: number }): VNode {
+export function Measurements({ stats, timeoutMs }: { stats: SkillStats; timeoutMs?: number }): VNode {
   const { since, calls, latencyMs, fallbacks, buckets } = stats;
   if (since === undefined) return <Empty title="No calls yet">Latency and outcomes appear after the first call.</Empty>;
   return (
     <>
       <div class="tiles">
-        <Tile label="Measured P95" value={duration(latencyMs?.p95)} note={`Timeout ${duration(timeoutMs)}`} />
+        <Tile
+          label="Measured P95"
+          value={duration(latencyMs?.p95)}
+          note={timeoutMs ? `Timeout ${duration(timeoutMs)}` : ''}
+        />
         <Tile label="Median" value={duration(latencyMs?.p50)} note={`P99 ${duration(latencyMs?.p99)}`} />
         <Tile label="Valid calls answered" value={successRate(stats)} note={`${count(fallbacks)} fell back`} />
         <Tile label="Recent calls" value={count(calls)} note={`Since ${time(since)}`} />

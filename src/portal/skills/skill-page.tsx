@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { SkillStats } from '../../api/stats.ts';
 import { count, duration } from '../format.ts';
+import { RequestError } from '../http.ts';
 import { InvocationList } from '../invocations/invocation-list.tsx';
 import { useGet } from '../loading.ts';
 import { Badge } from '../parts/badges.tsx';
@@ -17,6 +18,7 @@ const TABS = { overview: 'Overview', contract: 'Contract', invocations: 'Invocat
 
 export function SkillPage({ id, tab = 'overview', query }: { id: string; tab?: string; query: Query }): VNode {
   const load = useGet<Skill>(['skills', id]);
+  if (load.error instanceof RequestError && load.error.status === 403) return <AuditedSkill id={id} query={query} />;
   return (
     <Loaded load={load}>
       {(skill) => (
@@ -41,6 +43,20 @@ export function SkillPage({ id, tab = 'overview', query }: { id: string; tab?: s
           {tab === 'overview' && <Overview skill={skill} />}
           {tab === 'contract' && <Contract skill={skill} />}
           {tab === 'invocations' && <InvocationList path={['skills', id, tab]} query={query} skill={skill.id} />}
+        </Page>
+      )}
+    </Loaded>
+  );
+}
+
+/** An auditor who may not call a skill is not shown its contract. Anyone else is refused the figures too. */
+function AuditedSkill({ id, query }: { id: string; query: Query }): VNode {
+  return (
+    <Loaded load={useGet<SkillStats>(['skills', id, 'stats'])}>
+      {(stats) => (
+        <Page title={stats.id} lead="You may audit this skill, but not call it.">
+          <Measurements stats={stats} />
+          <InvocationList path={['skills', id, 'invocations']} query={query} skill={stats.id} />
         </Page>
       )}
     </Loaded>
