@@ -1,5 +1,11 @@
-import { expect, test } from 'vitest';
+import { Registry } from 'prom-client';
+import { expect, onTestFinished, test } from 'vitest';
 import { PROBLEMS } from '../../src/api/problem.ts';
+import { ControllerMetrics } from '../../src/controller/metrics.ts';
+import { freePorts } from '../support/daemon.ts';
+import { skill } from '../support/dev.ts';
+import { entryFor, startReplica } from '../support/replica.ts';
+import { startSkills } from '../support/skill-server.ts';
 import { EVERYTHING, render } from './render.ts';
 
 const { find, ofKind, podOf } = render(EVERYTHING);
@@ -40,7 +46,7 @@ test("every failure that is not the caller's fault has an alert", () => {
   const outcomes = alerts.flatMap(({ expr }) => /outcome=~"(.*?)"/.exec(expr)?.[1].split('|') ?? []);
   const faults = Object.keys(PROBLEMS).filter((code) => PROBLEMS[code].blame !== 'caller');
   // That one has an alert on its cause.
-  expect([...outcomes, 'audit_unavailable'].sort()).toEqual(faults.sort());
+  expect(new Set([...outcomes, 'audit_unavailable'])).toEqual(new Set(faults));
 });
 
 test('the dashboard is JSON in which every panel has a place and a query', () => {
@@ -51,4 +57,28 @@ test('the dashboard is JSON in which every panel has a place and a query', () =>
   for (const panel of panels) {
     expect(panel).toMatchObject({ gridPos: { y: expect.any(Number) }, targets: [{ expr: expect.any(String) }] });
   }
+});
+
+test('every metric and label that an alert or the dashboard reads is really exported', async () => {
+  const [skills, [metricsPort]] = await Promise.all([startSkills({ echo: () => ({}) }), freePorts(1)]);
+  const gateway = await startReplica([entryFor(skill('echo', skills.endpoint('echo')))], { metricsPort });
+  onTestFinished(() => gateway.stop().then(() => skills.close()));
+  await gateway.call('echo');
+  const controller = new Registry();
+  Object.assign(new ControllerMetrics(controller), { resources: { Skill: new Map() } });
+  const scraped = `${await (await fetch(`http://127.0.0.1:${metricsPort}/metrics`)).text()}\n${await controller.metrics()}`;
+
+  const { panels, templating } = JSON.parse(find('ConfigMap', 'skillgate-dashboard').data['skillgate.json']);
+  const queries = [...alerts, ...panels.flatMap(({ targets }) => targets), ...templating.list];
+  const uses = queries.flatMap(({ expr, query = expr }) => {
+    const grouped = [...query.matchAll(/by \((.*?)\)/g)].flatMap(([, names]) => names.split(', '));
+    return [...query.matchAll(/(\w+)\{(.*?)\}/g)].flatMap(([, metric, matchers]) =>
+      [...grouped, ...matchers.match(/\w+(?==)/g)].map((label) => ({ metric, label })),
+    );
+  });
+  // Prometheus itself adds the namespace.
+  const sampleOf = ({ metric, label }) =>
+    new RegExp(label === 'namespace' ? `^${metric}[ {]` : `^${metric}\\{(.*,)?${label}=`, 'm');
+  expect(uses).toContainEqual({ metric: 'skill_invoke_duration_seconds_bucket', label: 'le' });
+  expect(uses.filter((use) => !sampleOf(use).test(scraped))).toEqual([]);
 });
