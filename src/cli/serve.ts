@@ -78,7 +78,9 @@ export async function serve(options: ServeOptions): Promise<Gateway> {
   const shared = { catalog, authenticator, authorizer, limits };
   const pipeline = new Pipeline({ ...shared, recorder: ledger, idempotency, upstream, observe });
   const control = new Control(catalog, pipeline);
-  const ready = (): boolean => options.ready();
+  // The log opens a moment after the keys arrive. A later outage is every replica's, and callers should hear its name.
+  let logHasOpened = false;
+  const ready = (): boolean => options.ready() && (logHasOpened ||= ledger.available);
 
   const main = await listen(
     createGateway({ ...shared, pipeline, ledger, store, log, publicUrl, issuers, market, ready }),

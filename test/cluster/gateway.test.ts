@@ -179,6 +179,7 @@ test('is ready only once synced and able to sign, and lists nothing before there
   expect((await get('/readyz')).status).toBe(503);
   await putSecret(OBJECTS.signingSecret, firstKeys);
   await eventually(async () => (await get('/readyz')).status).toBe(200);
+  expect((await call('echo')).body.code).not.toBe('audit_unavailable');
   await eventually(() => get('/skills')).toMatchObject({ status: 200, body: { skills: [] } });
 });
 
