@@ -19,6 +19,8 @@ onBothStores('failures', ({ engine, place, open, postgres }) => {
     skills = await startSkills({ read: (input) => input, write: (input) => input, held: () => {} });
     const write = (name) => skill(name, { effects: 'write', ...skills.endpoint(name) });
     resources = [skill('read', skills.endpoint('read')), write('write'), write('held')];
+    // Only a process that ends in good order fills the compile cache.
+    await (await start(await place(), resources)).kill('SIGTERM');
   });
   afterAll(() => skills.close());
 
