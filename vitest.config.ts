@@ -1,9 +1,11 @@
 import { defineConfig } from 'vitest/config';
+import { FewestInstalls } from './test/e2e/support/order.ts';
 
 const SUITES_WITH_NEEDS = ['test/browser/**', 'test/cluster/**', 'test/e2e/**', 'test/outside/**', 'test/release/**'];
 
 export default defineConfig({
   test: {
+    sequence: { sequencer: FewestInstalls },
     projects: [
       {
         test: {
