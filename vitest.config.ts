@@ -1,10 +1,17 @@
+import { availableParallelism } from 'node:os';
+import { join } from 'node:path';
 import { defineConfig } from 'vitest/config';
 import { FewestInstalls } from './test/e2e/support/order.ts';
+
+// Tests start hundreds of processes from source. They share what the first of them compiled.
+process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, 'node_modules/.cache/node');
 
 const SUITES_WITH_NEEDS = ['test/browser/**', 'test/cluster/**', 'test/e2e/**', 'test/outside/**', 'test/release/**'];
 
 export default defineConfig({
   test: {
+    // Most tests wait on the processes that they start.
+    maxWorkers: availableParallelism(),
     sequence: { sequencer: FewestInstalls },
     projects: [
       {

@@ -5,9 +5,6 @@ import { skillgate, startDev } from '../support/dev.ts';
 
 export const PATIENTLY = { timeout: 25_000, interval: 50 };
 
-// These suites start over a hundred processes, which would each strip and compile the same source.
-process.env.NODE_COMPILE_CACHE ??= join(import.meta.dirname, '../../node_modules/.cache/node');
-
 const envOf = ({ databaseUrl }) => ({ SKILLGATE_DATABASE_URL: databaseUrl ?? '' });
 
 /** Returns a function that starts a gateway on a store. All are stopped when the suite ends. */

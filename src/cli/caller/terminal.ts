@@ -31,7 +31,3 @@ export function table(rows: readonly (readonly string[])[]): string {
   const aligned = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ');
   return cells.map((row) => aligned(row).trimEnd()).join('\n');
 }
-
-export function shellQuote(text: string): string {
-  return `'${text.replaceAll("'", String.raw`'\''`)}'`;
-}

@@ -1,6 +1,7 @@
 import { issueDevToken } from '../../identity/dev-issuer.ts';
 import type { Registry } from '../../registry/registry.ts';
-import { printable, shellQuote } from '../caller/terminal.ts';
+import { shellQuote } from '../../api/shell.ts';
+import { printable } from '../caller/terminal.ts';
 
 const DAY_SECONDS = 86_400;
 

@@ -1,6 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer, type AddressInfo } from 'node:net';
+import { createInterface } from 'node:readline';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Backends } from '../../invoke/ports.ts';
 
@@ -41,8 +42,9 @@ async function run(launch: Launch, signal: AbortSignal, onReady: (origin: string
   const env = { ...launch.env, HOST, PORT: String(port) };
   const child = spawn('sh', ['-c', TETHER, 'sh', launch.command], { cwd: launch.cwd, env, detached: true });
   for (const stream of [child.stdout, child.stderr]) {
-    stream.on('data', (chunk: Buffer) => {
-      for (const line of chunk.toString().trimEnd().split('\n')) launch.log(line);
+    createInterface(stream).on('line', (line) => {
+      // The address was chosen here, and is of no use to an author.
+      if (!line.endsWith(`"url":"${origin}","msg":"listening"}`)) launch.log(line);
     });
   }
   let ending: string | undefined;

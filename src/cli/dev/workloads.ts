@@ -6,7 +6,8 @@ import { ANNOTATIONS } from '../../api/names.ts';
 import type { Skill } from '../../api/resources.ts';
 import { endpointTrouble } from '../../controller/policy/endpoint.ts';
 import type { Secrets } from '../../invoke/ports.ts';
-import { printable, shellQuote } from '../caller/terminal.ts';
+import { shellQuote } from '../../api/shell.ts';
+import { printable } from '../caller/terminal.ts';
 import type { Launch } from './processes.ts';
 
 const LOOPBACK = ['localhost', '127.0.0.1', '[::1]'];
