@@ -381,6 +381,9 @@ spec:
                 examples:
                   description: Examples passed, out of all.
                   type: string
+                rollout:
+                  description: The candidate's step out of all, and its share of calls or `aborted`.
+                  type: string
                 imageDigest:
                   description: The image that passed the examples.
                   type: string

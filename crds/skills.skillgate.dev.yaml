@@ -38,6 +38,9 @@ spec:
         - name: Replicas
           type: integer
           jsonPath: .status.readyReplicas
+        - name: Rollout
+          type: string
+          jsonPath: .status.rollout
         - name: Reason
           type: string
           jsonPath: .status.conditions[?(@.type=="Ready")].reason
@@ -601,6 +604,9 @@ spec:
                   type: string
                 examples:
                   description: Examples passed, out of all.
+                  type: string
+                rollout:
+                  description: The candidate's step out of all, and its share of calls or `aborted`.
                   type: string
                 imageDigest:
                   description: The image that passed the examples.

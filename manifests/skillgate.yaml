@@ -507,6 +507,9 @@ spec:
                 replicas:
                   description: Pods of the serving revision.
                   type: integer
+                rollout:
+                  description: The candidate's step out of all, and its share of calls or `aborted`.
+                  type: string
                 selector:
                   description: Selects the skill's pods, for autoscalers.
                   type: string
@@ -765,6 +768,259 @@ metadata:
   labels:
     app.kubernetes.io/name: skillgate
     app.kubernetes.io/version: 0.1.0
+  name: skillrepairs.skillgate.dev
+spec:
+  group: skillgate.dev
+  names:
+    categories:
+      - skillgate
+    kind: SkillRepair
+    listKind: SkillRepairList
+    plural: skillrepairs
+    singular: skillrepair
+  scope: Namespaced
+  versions:
+    - additionalPrinterColumns:
+        - jsonPath: .spec.skill
+          name: Skill
+          type: string
+        - jsonPath: .status.state
+          name: State
+          type: string
+        - jsonPath: .status.reason
+          name: Reason
+          type: string
+        - jsonPath: .status.summary
+          name: Proposal
+          type: string
+        - jsonPath: .status.diagnosis
+          name: Diagnosis
+          priority: 1
+          type: string
+        - jsonPath: .metadata.creationTimestamp
+          name: Age
+          type: date
+      name: v1alpha1
+      schema:
+        openAPIV3Schema:
+          description: Why one revision of a skill keeps failing, and what might mend it. The controller creates it.
+          properties:
+            metadata:
+              properties:
+                name:
+                  maxLength: 178
+                  type: string
+              type: object
+            spec:
+              description: Why one revision of a skill keeps failing, and what might mend it. The controller creates it.
+              properties:
+                decision:
+                  description: A note from `skillgate repair`. Setting it changes no skill.
+                  properties:
+                    openedAt:
+                      description: The repair's `status.openedAt` at the time. A decision lapses when the repair opens again.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    state:
+                      description: What a person decided.
+                      enum:
+                        - approved
+                        - rejected
+                      type: string
+                  required:
+                    - state
+                    - openedAt
+                  type: object
+                kind:
+                  description: The kind of the resource that fails.
+                  enum:
+                    - Skill
+                    - SkillChain
+                  type: string
+                revision:
+                  description: The revision that fails.
+                  maxLength: 253
+                  minLength: 1
+                  type: string
+                skill:
+                  description: Its name.
+                  maxLength: 253
+                  minLength: 1
+                  type: string
+              required:
+                - kind
+                - skill
+                - revision
+              type: object
+            status:
+              description: What the controller last observed.
+              properties:
+                basis:
+                  description: A digest of the contract and workload that the proposal was made for.
+                  type: string
+                diagnosis:
+                  description: The cause and its remedy.
+                  maxLength: 1024
+                  minLength: 1
+                  type: string
+                failures:
+                  description: The last failed calls, oldest first. No payload is kept here.
+                  items:
+                    properties:
+                      at:
+                        description: When it failed, by the gateway's clock.
+                        type: string
+                      code:
+                        description: The problem's code.
+                        type: string
+                      invocation:
+                        description: The id of its audit record.
+                        type: string
+                    required:
+                      - invocation
+                      - at
+                      - code
+                    type: object
+                  maxItems: 10
+                  type: array
+                model:
+                  description: The model that wrote the diagnosis and proposal, if no rule did.
+                  maxLength: 253
+                  minLength: 1
+                  type: string
+                openedAt:
+                  description: When the repair last opened.
+                  type: string
+                proposal:
+                  description: What might mend it. Nothing applies this but `skillgate repair approve`.
+                  properties:
+                    call:
+                      description: The id of the skill's maintenance skill, to call once.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                    patch:
+                      description: Merged into the skill's spec.
+                      properties:
+                        container:
+                          description: As in a Skill.
+                          properties:
+                            resources:
+                              description: As in a Pod.
+                              properties:
+                                limits:
+                                  description: As in a Pod.
+                                  properties:
+                                    memory:
+                                      description: The memory limit, such as 512Mi.
+                                      maxLength: 32
+                                      minLength: 1
+                                      type: string
+                                  required:
+                                    - memory
+                                  type: object
+                              required:
+                                - limits
+                              type: object
+                          required:
+                            - resources
+                          type: object
+                        maxConcurrency:
+                          description: Calls in flight for each gateway replica.
+                          maximum: 100000
+                          minimum: 1
+                          type: integer
+                        replicas:
+                          description: More pods.
+                          maximum: 10000
+                          minimum: 1
+                          type: integer
+                        retry:
+                          description: As in a Skill.
+                          properties:
+                            attempts:
+                              description: Tries in all.
+                              maximum: 10
+                              minimum: 1
+                              type: integer
+                          required:
+                            - attempts
+                          type: object
+                        sandbox:
+                          description: As in a Skill.
+                          properties:
+                            memoryMb:
+                              description: More memory for each call.
+                              maximum: 512
+                              minimum: 1
+                              type: integer
+                          required:
+                            - memoryMb
+                          type: object
+                        timeoutMs:
+                          description: A longer deadline.
+                          maximum: 900000
+                          minimum: 1
+                          type: integer
+                      type: object
+                    rollback:
+                      description: An earlier revision, whose workload and examples are put back.
+                      maxLength: 253
+                      minLength: 1
+                      type: string
+                  type: object
+                  x-kubernetes-validations:
+                    - message: set exactly one of patch, rollback, call
+                      rule: "[has(self.patch), has(self.rollback), has(self.call)].exists_one(x, x)"
+                reason:
+                  description: The cause, in one word.
+                  maxLength: 63
+                  minLength: 1
+                  type: string
+                resolution:
+                  description: How the revision stopped failing.
+                  enum:
+                    - Recovered
+                    - Replaced
+                  type: string
+                state:
+                  description: Where the repair stands.
+                  enum:
+                    - open
+                    - approved
+                    - rejected
+                    - resolved
+                  type: string
+                summary:
+                  description: The proposal, in words.
+                  type: string
+              required:
+                - state
+                - openedAt
+                - reason
+                - diagnosis
+                - basis
+                - failures
+              type: object
+          required:
+            - spec
+          type: object
+      served: true
+      storage: true
+      subresources:
+        status: {}
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  annotations:
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+  labels:
+    app.kubernetes.io/name: skillgate
+    app.kubernetes.io/version: 0.1.0
   name: skills.skillgate.dev
 spec:
   group: skillgate.dev
@@ -790,6 +1046,9 @@ spec:
         - jsonPath: .status.readyReplicas
           name: Replicas
           type: integer
+        - jsonPath: .status.rollout
+          name: Rollout
+          type: string
         - jsonPath: .status.conditions[?(@.type=="Ready")].reason
           name: Reason
           type: string
@@ -1362,6 +1621,9 @@ spec:
                 replicas:
                   description: Pods of the serving revision.
                   type: integer
+                rollout:
+                  description: The candidate's step out of all, and its share of calls or `aborted`.
+                  type: string
                 selector:
                   description: Selects the skill's pods, for autoscalers.
                   type: string
@@ -1404,8 +1666,20 @@ rules:
       - skills/status
       - skillchains/status
       - skillgrants/status
+      - skillrepairs/status
     verbs:
       - patch
+  - apiGroups:
+      - skillgate.dev
+    resources:
+      - skillrepairs
+    verbs:
+      - get
+      - list
+      - watch
+      - create
+      - patch
+      - delete
   - apiGroups:
       - apps
     resources:
@@ -1515,6 +1789,7 @@ rules:
       - skills
       - skills/scale
       - skillchains
+      - skillrepairs
     verbs:
       - get
       - list
@@ -1540,6 +1815,7 @@ rules:
       - skills
       - skills/scale
       - skillchains
+      - skillrepairs
     verbs:
       - get
       - list

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { crdOf } from '../src/api/crds.ts';
 import { GROUP } from '../src/api/names.ts';
 import { openApiOf, type Field } from '../src/api/openapi.ts';
-import { KINDS, type Kind } from '../src/api/resources.ts';
+import { CUSTOM_KINDS, type CustomKind } from '../src/api/resources.ts';
 import { toYaml } from '../src/api/yaml-text.ts';
 
 const ROOT = join(import.meta.dirname, '..');
@@ -35,8 +35,8 @@ function rowsOf(parent: Field, prefix: string): string[] {
 }
 
 /** A field that an earlier kind has in the same form is named, not repeated. */
-function fieldTables(kinds: readonly Kind[]): string {
-  const firstKind = new Map<string, Kind>();
+function fieldTables(kinds: readonly CustomKind[]): string {
+  const firstKind = new Map<string, CustomKind>();
   const sections = kinds.map((kind) => {
     const rows = rowsOf(openApiOf(kind), '').filter((row) => !row.startsWith('| `status` '));
     for (const row of rows) if (!firstKind.has(row)) firstKind.set(row, kind);
@@ -60,10 +60,10 @@ function fieldTables(kinds: readonly Kind[]): string {
 
 /** The text of each generated file, by its path in the repository. */
 export function generatedFiles(): Map<string, string> {
-  const kinds = Object.keys(KINDS) as Kind[];
+  const kinds = Object.keys(CUSTOM_KINDS) as CustomKind[];
   const [prose] = readFileSync(join(ROOT, REFERENCE), 'utf8').split(MARKER);
   return new Map([
-    ...kinds.map((kind) => [`crds/${KINDS[kind].plural}.${GROUP}.yaml`, HEADER + toYaml(crdOf(kind))] as const),
+    ...kinds.map((kind) => [`crds/${CUSTOM_KINDS[kind].plural}.${GROUP}.yaml`, HEADER + toYaml(crdOf(kind))] as const),
     [REFERENCE, `${prose}${MARKER}\n\n${fieldTables(kinds)}\n`],
   ]);
 }

@@ -100,6 +100,15 @@ gateway:
   affinity: {}
   priorityClassName: ""
 
+repair:
+  # An OpenAI-compatible model, asked about failures that no rule explains. docs/repair.md lists what it is sent.
+  model:
+    name: ""
+    # What comes before /chat/completions.
+    url: ""
+    # A Secret whose `key` is the API key.
+    existingSecret: ""
+
 controller:
   # One is elected leader, and the others stand by.
   replicas: 1

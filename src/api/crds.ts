@@ -1,6 +1,6 @@
 import { GROUP, MAX_NAME_LENGTH, VERSION } from './names.ts';
 import { fieldAt, openApiOf, type Field } from './openapi.ts';
-import { KINDS, type Kind } from './resources.ts';
+import { CUSTOM_KINDS, type CustomKind } from './resources.ts';
 
 const READY = '.status.conditions[?(@.type=="Ready")]';
 
@@ -11,8 +11,14 @@ const COLUMNS = [
   { name: 'Ready', type: 'string', jsonPath: `${READY}.status` },
   { name: 'Examples', type: 'string', jsonPath: '.status.examples' },
   { name: 'Replicas', type: 'integer', jsonPath: '.status.readyReplicas', needs: '.spec.replicas' },
+  { name: 'Rollout', type: 'string', jsonPath: '.status.rollout', needs: '.spec.rollout' },
   { name: 'Reason', type: 'string', jsonPath: `${READY}.reason` },
   { name: 'Message', type: 'string', jsonPath: `${READY}.message`, priority: 1 },
+  { name: 'Skill', type: 'string', jsonPath: '.spec.skill' },
+  { name: 'State', type: 'string', jsonPath: '.status.state' },
+  { name: 'Reason', type: 'string', jsonPath: '.status.reason' },
+  { name: 'Proposal', type: 'string', jsonPath: '.status.summary' },
+  { name: 'Diagnosis', type: 'string', jsonPath: '.status.diagnosis', priority: 1 },
 ];
 
 const AGE = { name: 'Age', type: 'date', jsonPath: '.metadata.creationTimestamp' };
@@ -23,11 +29,11 @@ const SCALE = {
   labelSelectorPath: '.status.selector',
 };
 
-function has(kind: Kind, jsonPath: string): boolean {
+function has(kind: CustomKind, jsonPath: string): boolean {
   return fieldAt(kind, jsonPath.split(/[.[]/).slice(1, 3)) !== undefined;
 }
 
-function schemaOf(kind: Kind): Field {
+function schemaOf(kind: CustomKind): Field {
   const root = openApiOf(kind);
   const { spec, status } = root.properties ?? {};
   const name = { type: 'string', maxLength: MAX_NAME_LENGTH };
@@ -44,17 +50,19 @@ function schemaOf(kind: Kind): Field {
       status: {
         ...status,
         description: 'What the controller last observed.',
-        // kstatus takes a resource without an observed generation for ready.
-        default: { observedGeneration: -1 },
-        properties: { ...status?.properties, conditions },
+        ...(has(kind, READY) && {
+          // kstatus takes a resource without an observed generation for ready.
+          default: { observedGeneration: -1 },
+          properties: { ...status?.properties, conditions },
+        }),
       },
     },
   };
 }
 
 /** The CustomResourceDefinition of a kind. */
-export function crdOf(kind: Kind): object {
-  const { plural } = KINDS[kind];
+export function crdOf(kind: CustomKind): object {
+  const { plural } = CUSTOM_KINDS[kind];
   const columns = COLUMNS.flatMap(({ needs, ...column }) => (has(kind, needs ?? column.jsonPath) ? [column] : []));
   return {
     apiVersion: 'apiextensions.k8s.io/v1',

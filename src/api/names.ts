@@ -14,6 +14,7 @@ export const LABELS = {
 export const ANNOTATIONS = {
   allowBreaking: `${GROUP}/allow-breaking`,
   restartedAt: `${GROUP}/restartedAt`,
+  maintenanceSkill: `${GROUP}/maintenance-skill`,
   devCommand: `${GROUP}/dev-command`,
 } as const;
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import type { Json } from './json.ts';
-import { KINDS, type Fault, type Kind } from './resources.ts';
+import { CUSTOM_KINDS, type Fault, type CustomKind } from './resources.ts';
 
 export const FREE_FORM = 'x-kubernetes-preserve-unknown-fields';
 
@@ -17,7 +17,7 @@ export interface Field {
   readonly [keyword: string]: unknown;
 }
 
-const roots = new Map<Kind, Field>();
+const roots = new Map<CustomKind, Field>();
 
 function structural(schema: z.ZodType, isApplied: boolean): Field {
   return z.toJSONSchema(schema, {
@@ -39,19 +39,22 @@ function structural(schema: z.ZodType, isApplied: boolean): Field {
 }
 
 /** The `spec` and `status` of a kind, as the API server sees them. */
-export function openApiOf(kind: Kind): Field {
+export function openApiOf(kind: CustomKind): Field {
   const root = roots.get(kind) ?? {
     type: 'object',
-    description: KINDS[kind].spec.description,
+    description: CUSTOM_KINDS[kind].spec.description,
     required: ['spec'],
-    properties: { spec: structural(KINDS[kind].spec, true), status: structural(KINDS[kind].status, false) },
+    properties: {
+      spec: structural(CUSTOM_KINDS[kind].spec, true),
+      status: structural(CUSTOM_KINDS[kind].status, false),
+    },
   };
   roots.set(kind, root);
   return root;
 }
 
 /** The field at `path`. For a path that leads into free-form content, that is the field which holds the content. */
-export function fieldAt(kind: Kind, path: Fault['path']): Field | undefined {
+export function fieldAt(kind: CustomKind, path: Fault['path']): Field | undefined {
   let field: Field | undefined = openApiOf(kind);
   for (const part of path) {
     if (!field || field[FREE_FORM]) break;

@@ -44,6 +44,9 @@ export interface SchemaFault {
   readonly message: string;
 }
 
+/** What a code alone does not tell a diagnosis. `paused`: the breaker held the call back. */
+export type Symptom = 'paused' | 'secret' | 'unreachable' | 'memory';
+
 export interface ProblemOptions {
   readonly executed?: Executed;
   readonly retryable?: boolean;
@@ -51,6 +54,7 @@ export interface ProblemOptions {
   readonly errors?: readonly SchemaFault[];
   /** Further members of the problem document, such as `fallback` or `step`. */
   readonly members?: Readonly<Record<string, Json>>;
+  readonly symptom?: Symptom;
   /** For the operator's log, never for the caller. */
   readonly cause?: unknown;
 }

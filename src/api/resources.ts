@@ -1,9 +1,10 @@
 import { chainSpecSchema, type ChainSpec } from './chain.ts';
 import { grantSpecSchema, type GrantSpec } from './grant.ts';
+import { repairSpecSchema, repairStatusSchema } from './repair.ts';
 import { skillSpecSchema, type SkillSpec } from './skill.ts';
 import { skillStatusSchema, statusSchema, type SkillStatus, type Status } from './status.ts';
 
-/** The single source of the types, the CRDs and `skillgate lint`. */
+/** What people write. The single source of the types, the CRDs and `skillgate lint`. */
 export const KINDS = {
   Skill: { plural: 'skills', spec: skillSpecSchema, status: skillStatusSchema },
   SkillChain: { plural: 'skillchains', spec: chainSpecSchema, status: skillStatusSchema },
@@ -11,6 +12,14 @@ export const KINDS = {
 } as const;
 
 export type Kind = keyof typeof KINDS;
+
+/** Every kind that has a CRD, the one that only the controller creates included. */
+export const CUSTOM_KINDS = {
+  ...KINDS,
+  SkillRepair: { plural: 'skillrepairs', spec: repairSpecSchema, status: repairStatusSchema },
+} as const;
+
+export type CustomKind = keyof typeof CUSTOM_KINDS;
 
 export interface Metadata {
   readonly name: string;

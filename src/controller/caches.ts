@@ -15,6 +15,7 @@ import {
   type Service,
   type Stored,
 } from './objects.ts';
+import type { SkillRepair } from './repairs/objects.ts';
 
 /** One term as leader. Every request through `client` fails once `signal` aborts. */
 export interface Term {
@@ -33,6 +34,7 @@ export interface Caches {
     readonly ControllerRevision: ChildCache<ControllerRevision>;
     readonly Deployment: ChildCache<Deployment>;
     readonly NetworkPolicy: ChildCache<NetworkPolicy>;
+    readonly SkillRepair: ChildCache<SkillRepair>;
     /** Other people's too, since an endpoint may name one. */
     readonly Service: ChildCache<Service>;
   };
@@ -74,6 +76,7 @@ export function openCaches({ client, signal, log }: Term, home: string, watched:
       ControllerRevision: children(TYPES.ControllerRevision, LABELS.revision),
       Deployment: children(TYPES.Deployment, LABELS.revision),
       NetworkPolicy: children(TYPES.NetworkPolicy, LABELS.revision),
+      SkillRepair: children(TYPES.SkillRepair, LABELS.revision),
       Service: children(TYPES.Service),
     },
     pods: new WatchCache<Pod, 'revision'>(client, TYPES.Pod, {

@@ -1,4 +1,5 @@
 import type { JsonObject } from '../api/json.ts';
+import type { Model } from '../repair/model.ts';
 
 /** What the installation decides for every skill. */
 export interface Config {
@@ -20,6 +21,8 @@ export interface Config {
   readonly allowHostAccess: boolean;
   /** NetworkPolicy peers that may reach skill pods besides the gateway. */
   readonly metricsPeers: readonly JsonObject[];
+  /** Asked about failures that no rule explains. */
+  readonly repairModel?: Model;
   /** OpenShift gives each namespace its own range of user ids, and refuses a pod that asks for another. */
   readonly platformAssignsUids: boolean;
 }

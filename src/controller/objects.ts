@@ -50,7 +50,7 @@ export interface Deployment extends Manifest {
 
 interface ContainerState {
   readonly waiting?: { readonly reason?: string; readonly message?: string };
-  readonly terminated?: { readonly reason?: string; readonly exitCode?: number };
+  readonly terminated?: { readonly reason?: string; readonly exitCode?: number; readonly finishedAt?: string };
 }
 
 export interface ContainerStatus {

@@ -1,7 +1,9 @@
+import type { Measurement } from '../api/failure.ts';
 import {
   CATCH_UP_MS,
   type LoadedAnswer,
   type LoadedRequest,
+  type MeasureRequest,
   type Proof,
   type ProveRequest,
   type SignalsAnswer,
@@ -9,6 +11,7 @@ import {
 } from '../registry/control.ts';
 import type { Catalog } from './catalog.ts';
 import type { LiveSkill } from './live-skill.ts';
+import { measure } from './measure.ts';
 import type { Pipeline } from './pipeline.ts';
 import { prove } from './prove.ts';
 
@@ -55,6 +58,13 @@ export class Control {
       total: 0,
       message: 'the gateway does not see the revision and its pods yet',
     };
+  }
+
+  async measure({ key, revision, timeoutMs }: MeasureRequest): Promise<Measurement> {
+    const entry = this.#catalog.registry.get(key);
+    if (!entry || entry.kind === 'SkillGrant' || entry.serving?.name !== revision)
+      return { outcome: 'nothing-to-run', ms: 0 };
+    return measure(this.#pipeline, this.#catalog, this.#catalog.of(entry), timeoutMs);
   }
 
   signals(request: SignalsRequest): Promise<SignalsAnswer> {

@@ -139,7 +139,9 @@ export class Upstream {
       if (!HEADER_VALUE.test(value)) throw new Error(`key ${key} of Secret ${name} is not one line of ASCII`);
       return value;
     } catch (error) {
-      throw new Problem('skill_unavailable', `a header of the endpoint cannot be read: ${messageOf(error)}`);
+      throw new Problem('skill_unavailable', `a header of the endpoint cannot be read: ${messageOf(error)}`, {
+        symptom: 'secret',
+      });
     }
   }
 }

@@ -46,7 +46,7 @@ export interface EndpointSlice extends KubeObject {
   readonly endpoints?:
     | readonly {
         readonly addresses: readonly string[];
-        readonly conditions?: { readonly ready?: boolean; readonly terminating?: boolean };
+        readonly conditions?: { readonly ready?: boolean; readonly serving?: boolean; readonly terminating?: boolean };
         readonly targetRef?: { readonly name?: string; readonly uid?: string };
       }[]
     | null;
@@ -66,6 +66,7 @@ export const TYPES = {
   Skill: { apiVersion: API_VERSION, kind: 'Skill' },
   SkillChain: { apiVersion: API_VERSION, kind: 'SkillChain' },
   SkillGrant: { apiVersion: API_VERSION, kind: 'SkillGrant' },
+  SkillRepair: { apiVersion: API_VERSION, kind: 'SkillRepair' },
 } as const satisfies Record<string, ObjectType>;
 
 /** The label that ties an EndpointSlice to its Service. */

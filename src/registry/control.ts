@@ -1,14 +1,16 @@
-import type { ProblemCode, SchemaFault } from '../api/problem.ts';
+import type { Failure } from '../api/failure.ts';
 
 /**
  * What the controller asks of each gateway replica, on its internal port. All are JSON POSTs with the internal token
  * as bearer. The gateway waits up to `CATCH_UP_MS` for its watches, so the controller need not poll.
  */
-export const CONTROL_PATHS = { loaded: '/loaded', prove: '/prove', signals: '/signals' } as const;
+export const CONTROL_PATHS = { loaded: '/loaded', prove: '/prove', measure: '/measure', signals: '/signals' } as const;
 
 export const CATCH_UP_MS = 5000;
 export const FAILURES_TO_REPAIR = 3;
 export const FAILURES_KEPT = 10;
+export const PASSES_TO_RECOVER = 10;
+export const EXAMPLES_TO_MEASURE = 3;
 
 export interface LoadedRequest {
   /** Entry keys, each with the `digestOf` its published text. */
@@ -23,6 +25,12 @@ export interface LoadedAnswer {
 export interface ProveRequest {
   readonly key: string;
   readonly revision: string;
+}
+
+/** Answered with a `Measurement`. */
+export interface MeasureRequest extends ProveRequest {
+  /** In place of the revision's own. */
+  readonly timeoutMs: number;
 }
 
 export interface Proof {
@@ -45,7 +53,7 @@ export interface SignalsAnswer {
   /** Changes when the process restarts, and its counters start again from zero. */
   readonly replica: string;
   readonly cursor: number;
-  /** Those of skills that are in a rollout or may sleep, and those that have had a streak. */
+  /** Those of skills that are in a rollout, may sleep or await repair, and those that have had a streak. */
   readonly revisions: readonly RevisionSignals[];
 }
 
@@ -61,18 +69,12 @@ export interface RevisionSignals {
   /** Failures since the last success, and how often that count has reached `FAILURES_TO_REPAIR`. */
   readonly streak: number;
   readonly streaks: number;
+  /** When a call last failed in such a streak, unless `PASSES_TO_RECOVER` in a row have passed since. */
+  readonly streakAt?: number;
+  /** Without those that the breaker held back, which would crowd out their own cause. */
   readonly recentFailures: readonly Failure[];
+  /** When each of the latest successes since the last failure ended. */
+  readonly recentPasses: readonly number[];
   /** The slowest of the latest successes. */
   readonly slowestMs?: number;
-}
-
-/** Holds no part of a payload, and nothing that a skill wrote. */
-export interface Failure {
-  readonly invocation: string;
-  readonly at: number;
-  readonly code: ProblemCode;
-  readonly hook?: string;
-  readonly faults?: readonly SchemaFault[];
-  /** The last child call that failed. */
-  readonly child?: { readonly skill: string; readonly code: ProblemCode };
 }

@@ -45,7 +45,7 @@ test('only admins can hand out grants, and no user can write status', () => {
       .ofKind('ClusterRole')
       .filter(({ metadata }) => metadata.labels[`rbac.authorization.k8s.io/aggregate-to-${role}`])
       .flatMap(({ rules }) => rules.flatMap(({ resources }) => resources));
-  expect(resourcesOf('view')).toEqual(['skills', 'skills/scale', 'skillchains']);
+  expect(resourcesOf('view')).toEqual(['skills', 'skills/scale', 'skillchains', 'skillrepairs']);
   expect(resourcesOf('edit')).toEqual(resourcesOf('view'));
   expect(resourcesOf('admin')).toEqual(['skillgrants']);
 });

@@ -81,6 +81,8 @@ export async function install(plane: ControlPlane, options: InstallOptions) {
     controller,
     startController,
     request,
+    url,
+    token,
     /** A grant's `subjects` for the caller of `request`. */
     subjects: [{ serviceAccount: { namespace: home, name: 'agent' } }],
     stop: async () => {

@@ -1,12 +1,12 @@
 {{- /*
 Whoever writes a Skill can run a pod in its namespace, as `edit` already can. A SkillGrant hands out access, as a
-RoleBinding does, so it is for `admin` alone. Nobody gets to write status.
+RoleBinding does, so it is for `admin` alone. Nobody gets to write status, which is where a repair's proposal is.
 */}}
 {{- $read := list "get" "list" "watch" }}
 {{- $write := concat $read (list "create" "update" "patch" "delete" "deletecollection") }}
 {{- $roles := dict
-  "view" (dict "resources" (list "skills" "skills/scale" "skillchains") "verbs" $read)
-  "edit" (dict "resources" (list "skills" "skills/scale" "skillchains") "verbs" $write)
+  "view" (dict "resources" (list "skills" "skills/scale" "skillchains" "skillrepairs") "verbs" $read)
+  "edit" (dict "resources" (list "skills" "skills/scale" "skillchains" "skillrepairs") "verbs" $write)
   "admin" (dict "resources" (list "skillgrants") "verbs" $write) }}
 {{- if .Values.rbac.aggregate }}
 {{- range $role, $rule := $roles }}

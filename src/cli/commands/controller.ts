@@ -18,6 +18,8 @@ export function addControllerCommand(program: Command): void {
     .option('--reserve-domain <domain=namespace>', 'keep a domain of ids for one namespace; repeatable', repeated)
     .option('--allow-host-access', 'let pod templates ask for host access and privileges')
     .option('--metrics-peer <json>', "a NetworkPolicy peer that may reach skills' pods; repeatable", repeated)
+    .option('--repair-model <name>', 'ask this model about failures that no rule explains')
+    .option('--repair-model-url <url>', 'its OpenAI-compatible API; the key goes in SKILLGATE_REPAIR_MODEL_KEY')
     .option('--signing-secret <name>', 'your own Secret of signing keys, so that none is made', OBJECTS.signingSecret)
     .option(
       '--gateway-url <url>',

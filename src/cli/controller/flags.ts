@@ -16,6 +16,8 @@ export interface ControllerFlags {
   readonly reserveDomain?: readonly string[];
   readonly allowHostAccess?: boolean;
   readonly metricsPeer?: readonly string[];
+  readonly repairModel?: string;
+  readonly repairModelUrl?: string;
   readonly signingSecret: string;
   readonly gatewayUrl?: readonly string[];
   readonly host?: string;
@@ -52,11 +54,21 @@ export function configOf(flags: ControllerFlags): Omit<Config, 'platformAssignsU
     reservedDomains: new Map(flags.reserveDomain?.map(reservationOf)),
     allowHostAccess: flags.allowHostAccess ?? false,
     metricsPeers: flags.metricsPeer?.map(peerOf) ?? [],
+    repairModel: repairModelOf(flags),
   };
 }
 
+const isHttp = (url: string): boolean => /^https?:$/.test(URL.parse(url)?.protocol ?? '');
+
+function repairModelOf({ repairModel: name, repairModelUrl: url }: ControllerFlags): Config['repairModel'] {
+  if (!name && !url) return undefined;
+  if (!name || !url) throw new Error('give both --repair-model and --repair-model-url, or neither');
+  if (!isHttp(url)) throw new Error('--repair-model-url: give an http or https URL');
+  return { name, url, key: process.env.SKILLGATE_REPAIR_MODEL_KEY?.trim() };
+}
+
 function gatewayUrlsOf({ gatewayUrl }: ControllerFlags): readonly string[] {
-  const bad = gatewayUrl?.find((url) => !/^https?:$/.test(URL.parse(url)?.protocol ?? ''));
+  const bad = gatewayUrl?.find((url) => !isHttp(url));
   if (bad !== undefined) throw new Error(`--gateway-url ${bad}: give an http or https URL`);
   return gatewayUrl ?? (process.env.KUBERNETES_SERVICE_HOST ? [] : [LOCAL_GATEWAY]);
 }

@@ -1,6 +1,5 @@
 import type { KeyObject } from 'node:crypto';
 import { dirname } from 'node:path';
-import { createInterface } from 'node:readline/promises';
 import { formatPath } from '../../api/located.ts';
 import { readText } from '../../api/manifest-files.ts';
 import type { Release } from '../../api/market.ts';
@@ -18,6 +17,7 @@ import { connect } from '../caller/connection.ts';
 import { printable } from '../caller/terminal.ts';
 import type { ConnectionFlags } from '../commands/connection-options.ts';
 import { folderTarget } from './folder-target.ts';
+import { confirmed } from '../confirm.ts';
 import { planText } from './plan-text.ts';
 import { fileOffer, folderSource, marketSource, type Offer } from './sources.ts';
 import type { Target } from './target.ts';
@@ -66,12 +66,6 @@ function checkResources({ package: opened, writes }: Step): void {
   }
 }
 
-async function confirm(): Promise<void> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  const answer = await terminal.question('Apply this plan? [y/N] ').finally(() => terminal.close());
-  if (!/^y(es)?$/i.test(answer.trim())) throw new Error('nothing was installed');
-}
-
 async function run(wanted: string, flags: InstallFlags): Promise<void> {
   const trusted = (
     await Promise.all(flags.trust.map(async (file) => trustedKeysIn(await readText(file), file)))
@@ -93,7 +87,8 @@ async function run(wanted: string, flags: InstallFlags): Promise<void> {
     if (steps.length === 0) return console.log('There is nothing to change.');
     await target.rehearse(steps);
     if (flags.dryRun) return console.log('This was a dry run: nothing was changed.');
-    if (!flags.yes && process.stdin.isTTY) await confirm();
+    if (!flags.yes && process.stdin.isTTY && !(await confirmed('Apply this plan?')))
+      throw new Error('nothing was installed');
     console.log([`Installed ${labelOf(root)}.`, ...(await target.apply(steps))].join('\n'));
   } finally {
     await target.close();

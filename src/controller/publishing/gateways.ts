@@ -1,12 +1,15 @@
 import { randomInt } from 'node:crypto';
 import { Agent, request } from 'undici';
+import type { Measurement } from '../../api/failure.ts';
 import { messageOf } from '../../api/problem.ts';
 import { readyOrigins, type EndpointSlice } from '../../kube/objects.ts';
 import {
   CATCH_UP_MS,
   CONTROL_PATHS,
+  EXAMPLES_TO_MEASURE,
   type LoadedAnswer,
   type LoadedRequest,
+  type MeasureRequest,
   type Proof,
   type ProveRequest,
   type SignalsAnswer,
@@ -26,6 +29,19 @@ export interface GatewayAccess {
 
 export function replicasIn(slices: Iterable<EndpointSlice>): string[] {
   return [...new Set([...slices].flatMap(readyOrigins))];
+}
+
+/** Those too that are shutting down, since calls may still wait there for a skill to wake. */
+export function servingReplicasIn(slices: Iterable<EndpointSlice>): string[] {
+  return replicasIn(
+    [...slices].map((slice) => ({
+      ...slice,
+      endpoints: slice.endpoints?.map(({ addresses, conditions }) => ({
+        addresses,
+        conditions: { ready: conditions?.serving ?? conditions?.ready },
+      })),
+    })),
+  );
 }
 
 /** The controller's side of the gateways' internal port. */
@@ -52,6 +68,14 @@ export class Gateways {
     const replicas = this.#access.replicas();
     if (replicas.length === 0) throw new Error(NO_REPLICA);
     return this.#post(replicas[randomInt(replicas.length)] as string, CONTROL_PATHS.prove, subject, workMs);
+  }
+
+  /** Asks every replica, since any of them may hold the call that timed out. */
+  measure(subject: MeasureRequest): Promise<Measurement[]> {
+    const workMs = subject.timeoutMs * EXAMPLES_TO_MEASURE;
+    return Promise.all(
+      this.#access.replicas().map((url) => this.#post<Measurement>(url, CONTROL_PATHS.measure, subject, workMs)),
+    );
   }
 
   signals(replica: string, poll: SignalsRequest): Promise<SignalsAnswer> {

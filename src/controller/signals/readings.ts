@@ -1,5 +1,7 @@
 import type { RevisionSignals, SignalsAnswer } from '../../registry/control.ts';
 
+type Counters = Pick<RevisionSignals, 'calls' | 'failures'>;
+
 /** What the gateways say of one revision. */
 export interface Reading {
   /** False while any replica is unreachable or not yet asked, and if there is none. The rest is then only a part. */
@@ -9,6 +11,8 @@ export interface Reading {
   /** Sums that only grow within a term, whatever replicas restart or leave. They begin with all that replicas had counted. */
   readonly calls: number;
   readonly failures: number;
+  /** The last counters of each gateway process that the sums include. */
+  readonly byProcess: ReadonlyMap<string, Counters>;
   readonly waiting: number;
   /** How long no replica has had a call, as of their last answers. Absent unless every replica reports it. */
   readonly idleMs?: number;
@@ -18,7 +22,7 @@ interface Totals {
   calls: number;
   failures: number;
   /** The last counters of each gateway process, so that one which is heard again is not counted twice. */
-  readonly counted: Map<string, Pick<RevisionSignals, 'calls' | 'failures'>>;
+  readonly counted: Map<string, Counters>;
 }
 
 type Report = ReadonlyMap<string, RevisionSignals>;
@@ -38,13 +42,14 @@ export class Readings {
   of(key: string, revision: string): Reading {
     const id = idOf(key, revision);
     const replicas = [...this.#reports.values()].flatMap((report) => report?.get(id) ?? []);
-    const { calls = 0, failures = 0 } = this.#totals.get(id) ?? {};
+    const { calls = 0, failures = 0, counted = new Map<string, Counters>() } = this.#totals.get(id) ?? {};
     const everywhere = replicas.length > 0 && replicas.length === this.#reports.size;
     return {
       complete: this.#complete,
       replicas,
       calls,
       failures,
+      byProcess: counted,
       waiting: replicas.reduce((sum, { waiting }) => sum + waiting, 0),
       idleMs: everywhere ? Math.min(...replicas.map(({ idleMs }) => idleMs)) : undefined,
     };

@@ -41,9 +41,18 @@ spec:
             {{- range .Values.monitoring.prometheusPeers }}
             {{ include "skillgate.arg" (list "metrics-peer" (toJson .)) }}
             {{- end }}
+            {{- with .Values.repair.model }}
+            {{- if or .name .url }}
+            {{ include "skillgate.arg" (list "repair-model" (required "repair.model.url needs repair.model.name" .name)) }}
+            {{ include "skillgate.arg" (list "repair-model-url" (required "repair.model.name needs repair.model.url" .url)) }}
+            {{- end }}
+            {{- end }}
           env:
             {{- /* A whole value, so that kustomize can rewrite it along with the container's image. */}}
             - {name: IMAGE, value: {{ include "skillgate.image" . | quote }}}
+            {{- with .Values.repair.model.existingSecret }}
+            - {name: SKILLGATE_REPAIR_MODEL_KEY, valueFrom: {secretKeyRef: {name: {{ quote . }}, key: key}}}
+            {{- end }}
             {{- with .Values.controller.env }}
             {{- toYaml . | nindent 12 }}
             {{- end }}
