@@ -7,6 +7,8 @@ import { ANSWER } from './quote.ts';
 import type { Run } from './run.ts';
 
 const NEVER = 1_000_000_000;
+/** As root, nginx looks up a group `nobody`, which Debian lacks. */
+const USER = process.getuid?.() === 0 ? 'user root root;' : '';
 
 /** One process with no log, whose files are all in a temporary folder. */
 async function startNginx(run: Run, core: number, locations: string, upstream = '') {
@@ -16,6 +18,7 @@ async function startNginx(run: Run, core: number, locations: string, upstream = 
     join(folder, 'nginx.conf'),
     `daemon off;
     master_process off;
+    ${USER}
     pid ${folder}/pid;
     events { worker_connections 2048; }
     http {
