@@ -1,6 +1,5 @@
 import type { Loaded, LocatedFault } from '../../api/manifests.ts';
 import type { Fault } from '../../api/resources.ts';
-import { updateLosses } from '../../api/update-losses.ts';
 import { admit } from '../../registry/admission.ts';
 import type { SkillEntry } from '../../registry/entry.ts';
 import { specFault } from '../../registry/fault.ts';
@@ -18,7 +17,7 @@ const NO_WORKLOAD = 'does not say how it runs: put a skill.js beside it, or add 
 
 const verdicts = new WeakMap<Loaded, Verdict>();
 
-function judge({ resource, written, lacksWorkload, locate }: Loaded): Verdict {
+function judge({ resource, lacksWorkload, locate }: Loaded): Verdict {
   const doubts: Fault[] = [];
   const faults = admit(resource, doubts);
   if (faults.length > 0 || resource.kind === 'SkillGrant') return { faults, warnings: [] };
@@ -26,7 +25,7 @@ function judge({ resource, written, lacksWorkload, locate }: Loaded): Verdict {
   const unrunnable = lacksWorkload ? [specFault([], 'NoWorkload', NO_WORKLOAD)] : [];
   return {
     faults,
-    warnings: [...unrunnable, ...updateLosses(written), ...doubts].map(locate),
+    warnings: [...unrunnable, ...doubts].map(locate),
     entry: { kind: resource.kind, namespace, name, settings: settingsOf(resource), serving: revisionOf(resource) },
   };
 }
