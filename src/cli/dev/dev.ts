@@ -5,7 +5,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { watch } from 'chokidar';
 import { formatFault, type FileCache } from '../../api/manifests.ts';
 import { messageOf } from '../../api/problem.ts';
-import { withProgress } from '../audit/progress.ts';
+import { withProgress } from '../progress.ts';
 import { loadWorkspace } from '../author/workspace.ts';
 import { printable } from '../caller/terminal.ts';
 import { banner } from './banner.ts';
