@@ -38,7 +38,7 @@ function redacted(evidence: Evidence): object {
   const { effects, maxConcurrency, retry } = resource.spec;
   const spec = resource.kind === 'Skill' ? resource.spec : undefined;
   const describe = faultDescriber(evidence);
-  const [{ at: first = 0 } = {}] = failures;
+  const first = failures[0]?.at ?? 0;
   return {
     runsAs: (['container', 'sandbox', 'endpoint'] as const).find((field) => spec?.[field]) ?? 'chain',
     settings: { effects, timeoutMs, maxConcurrency, retry },

@@ -20,6 +20,7 @@ export const render = (values?: object, ...args: string[]) => objectsOf(renderTe
 
 /** Turns on every feature of the chart. */
 export const EVERYTHING = {
+  repair: { model: { name: 'tiny', url: 'http://model.ai.svc/v1', existingSecret: 'model-key' } },
   image: { repository: 'example/skillgate', tag: '1.2', pullSecrets: ['pull'] },
   watchNamespaces: ['team-a', 'team-b'],
   skills: { allowedEndpoints: ['*.example.com'], reservedDomains: { finance: 'team-a' }, allowHostAccess: true },

@@ -20,6 +20,7 @@ test.each([
   [{ gateway: { replicas: 2 } }, 'SQLite serves one gateway replica'],
   [{ gateway: { replica: 2 } }, 'replica'],
   [{ publicUrl: 'skills.example.com' }, 'publicUrl'],
+  [{ repair: { model: { name: 'tiny' } } }, 'needs repair.model.url'],
   [{ ingress: { enabled: true } }, 'Set ingress.host'],
   [{ monitoring: { serviceMonitor: { enabled: true } } }, 'monitoring.prometheusPeers'],
   [{ monitoring: { prometheusPeers: [{}] } }, 'prometheusPeers'],

@@ -33,7 +33,8 @@ const it = await stage(() => [
   '--repair-model=tiny',
   `--repair-model-url=${model.url}`,
 ]);
-const { admin, team, until, publish, call } = it;
+const { admin, team, until, call } = it;
+const publish = (object) => it.publish(object);
 
 const PRICE = {
   outputSchema: { properties: { cents: { type: 'integer' }, byUser: { additionalProperties: { type: 'integer' } } } },

@@ -10,5 +10,5 @@ export async function modelServer(advise) {
       return { object: 'chat.completion', choices: [{ index: 0, message: { role: 'assistant', content } }] };
     },
   });
-  return { url: `${server.origin}/v1`, requests: server.calls.v1, close: server.close };
+  return { url: `${server.origin}/v1`, requests: server.calls.v1, close: () => server.close() };
 }
