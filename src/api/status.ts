@@ -18,6 +18,7 @@ export const skillStatusSchema = statusSchema.extend({
   servingRevision: z.string().optional().describe('The proven revision that takes calls.'),
   candidateRevision: z.string().optional().describe('The revision that is being proven.'),
   examples: z.string().optional().describe('Examples passed, out of all.'),
+  rollout: z.string().optional().describe("The candidate's step out of all, and its share of calls or `aborted`."),
   imageDigest: z.string().optional().describe('The image that passed the examples.'),
   replicas: z.int().optional().describe('Pods of the serving revision.'),
   readyReplicas: z.int().optional().describe('Those that are ready.'),

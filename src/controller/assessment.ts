@@ -1,8 +1,10 @@
 import { ANNOTATIONS } from '../api/names.ts';
+import type { RolloutNotice } from '../api/notices.ts';
 import type { Callable } from '../api/resources.ts';
+import { LAST_APPLIED } from './as-applied.ts';
 import type { Caches } from './caches.ts';
 import type { Config } from './config.ts';
-import { decide, type CandidateFacts, type Facts, type Verdict } from './decision.ts';
+import { decide, type Facts, type Verdict } from './decision.ts';
 import type { Families } from './families.ts';
 import { dependencyFaults, objection, prohibition, type Surroundings } from './gate.ts';
 import type { History, Promoted } from './history.ts';
@@ -10,11 +12,14 @@ import { admissionOf, troubleOf } from './intent.ts';
 import { TOPICS, type Interests } from './interests.ts';
 import { candidacy, entryOf, lastPromoted } from './lineage.ts';
 import type { Stored } from './objects.ts';
+import { Observer } from './observer.ts';
 import type { PodHealth } from './pod-health.ts';
 import type { Contender } from './policy/ownership.ts';
 import type { Proofs } from './proofs.ts';
-import type { Publisher } from './publishing/publisher.ts';
+import type { Delivery, Publisher } from './publishing/publisher.ts';
+import type { RepairStore } from './repairs/store.ts';
 import { snapshotOf, type RevisionRecord, type Snapshot } from './resources/controller-revision.ts';
+import type { Signals } from './signals/signals.ts';
 import { isReady } from './status-writer.ts';
 import type { Trouble } from './trouble.ts';
 import type { Workloads } from './workloads.ts';
@@ -27,6 +32,8 @@ export interface Parts {
   readonly interests: Interests;
   readonly proofs: Proofs;
   readonly publisher: Publisher;
+  readonly repairs: RepairStore;
+  readonly signals: Signals;
   readonly workloads: Workloads;
 }
 
@@ -38,6 +45,8 @@ export interface Assessment {
   readonly desired?: Snapshot;
   readonly serving?: Promoted;
   readonly candidate?: RevisionRecord;
+  /** Present from the candidate's first step on. */
+  readonly rollout?: RolloutNotice;
   readonly facts: Facts;
   readonly verdict: Verdict;
   readonly warnings: readonly Trouble[];
@@ -63,12 +72,14 @@ function imageDrift({ outcome: { imageDigest } }: Promoted, pods: PodHealth | un
 export class Assessor {
   readonly #key: string;
   readonly #parts: Parts;
+  readonly #observer: Observer;
   #intent: Intent | undefined;
   #promoted: Promoted | undefined;
 
   constructor(key: string, parts: Parts) {
     this.#key = key;
     this.#parts = parts;
+    this.#observer = new Observer(key, parts);
   }
 
   assess(stored: Stored): Assessment {
@@ -86,13 +97,12 @@ export class Assessor {
     const refusal = desired && (current ? withdrawal : objection(desired, promoted, around));
     const { record: candidate, recorded = false } =
       desired && !current && !refusal ? candidacy(desired, records, promoted) : {};
-    publisher.publish(this.#key, entryOf(stored, { serving, candidate: recorded ? candidate : undefined, current }));
+    const { facts: observed, rollout } = this.#observer.observe(stored, { desired, serving, candidate, recorded });
+    const lineup = { serving, candidate: recorded ? candidate : undefined, current, rollout };
+    const entry = entryOf(stored, { ...lineup, scaleToZero: observed.rest?.policy });
+    publisher.publish(this.#key, entry && { ...entry, repairs: this.#parts.repairs.noticesOf(stored) });
 
-    const facts = {
-      ...this.#servingFacts(stored, serving),
-      objection: trouble ?? refusal,
-      candidate: candidate && this.#candidateFacts(stored, candidate, recorded),
-    };
+    const facts = { ...observed, objection: trouble ?? refusal, delivery: this.#deliveryOf(stored, serving) };
     const warnings = this.#warnings(serving, current ? desired : undefined, facts, around);
     interests.set(this.#key, topics);
     const claimTrouble =
@@ -105,6 +115,7 @@ export class Assessor {
       desired,
       serving,
       candidate,
+      rollout,
       facts,
       verdict: decide(facts),
       warnings: withdrawal && !current ? [withdrawal] : warnings,
@@ -117,6 +128,8 @@ export class Assessor {
     const { generation, annotations } = stored.metadata;
     const version = JSON.stringify([
       generation,
+      // An edit that only adds a null, which kubectl drops, makes no new generation.
+      annotations?.[LAST_APPLIED],
       annotations?.[ANNOTATIONS.restartedAt],
       annotations?.[ANNOTATIONS.allowBreaking],
     ]);
@@ -167,34 +180,14 @@ export class Assessor {
     };
   }
 
-  #servingFacts(stored: Stored, serving: Promoted | undefined): Facts {
-    const { workloads, publisher } = this.#parts;
-    const { replicas, state } = stored.spec ?? {};
+  #deliveryOf(stored: Stored, serving: Promoted | undefined): Delivery {
     // What the gateways confirmed before a restart still holds.
     const confirmed =
       isReady(stored) &&
       stored.status?.servingRevision === serving?.revision.name &&
       stored.status?.candidateRevision === undefined;
     const current = this.#intent?.desired?.revision.name === serving?.revision.name;
-    return {
-      servingPods: serving && workloads.healthOf(stored, serving),
-      replicas: typeof replicas === 'number' ? replicas : 1,
-      disabled: state === 'disabled',
-      delivery: confirmed && current ? { stage: 'loaded' } : publisher.deliveryOf(this.#key),
-    };
-  }
-
-  #candidateFacts(stored: Stored, candidate: RevisionRecord, recorded: boolean): CandidateFacts {
-    const { families, workloads, proofs } = this.#parts;
-    const { revision, outcome } = candidate;
-    return {
-      claimed: families.isSettled(revision.contract.id),
-      recorded,
-      examples: revision.contract.examples.length,
-      pods: workloads.healthOf(stored, candidate),
-      failure: outcome?.phase === 'failed' ? outcome : undefined,
-      proof: proofs.latest(this.#key, revision.name),
-    };
+    return confirmed && current ? { stage: 'loaded' } : this.#parts.publisher.deliveryOf(this.#key);
   }
 
   #warnings(

@@ -9,9 +9,12 @@ import { History } from './history.ts';
 import { Interests, TOPICS } from './interests.ts';
 import type { ControllerMetrics } from './metrics.ts';
 import { Proofs } from './proofs.ts';
-import { Gateways, replicasIn } from './publishing/gateways.ts';
+import { Gateways, replicasIn, servingReplicasIn } from './publishing/gateways.ts';
 import { Publisher } from './publishing/publisher.ts';
 import { Reconcilers } from './reconcilers.ts';
+import { Inquiries } from './repairs/inquiries.ts';
+import { Repairs } from './repairs/repairs.ts';
+import { RepairStore } from './repairs/store.ts';
 import { Signals } from './signals/signals.ts';
 import { StatusWriter } from './status-writer.ts';
 import { keyOfStored, wireTriggers } from './triggers.ts';
@@ -36,6 +39,7 @@ export class Controller {
   readonly #claims: Claims;
   readonly #publisher: Publisher;
   readonly #reconcilers: Reconcilers;
+  readonly #repairs: Repairs;
 
   constructor(term: Term, options: ControllerOptions) {
     const { client, signal, log } = term;
@@ -47,8 +51,8 @@ export class Controller {
       delayMs > 0 ? queue.addAfter(key, delayMs) : queue.add(key);
     const interests = new Interests(wake);
     const familyChanged = (id: string): void => interests.changed(TOPICS.family(id));
-    const replicas = (): readonly string[] =>
-      gatewayUrls.length > 0 ? gatewayUrls : replicasIn(caches.gateways.values());
+    const replicas = (among: typeof replicasIn = replicasIn): readonly string[] =>
+      gatewayUrls.length > 0 ? gatewayUrls : among(caches.gateways.values());
     wireTriggers(caches, interests, wake);
 
     this.#term = term;
@@ -58,8 +62,9 @@ export class Controller {
     this.#claims = new Claims(term, config.namespace, caches.claims, familyChanged);
     this.#gateways = new Gateways({ replicas, token: () => options.gatewayToken(), signal });
     this.#signals = new Signals(term, this.#gateways);
-    this.#signals.follow(replicas());
-    caches.gateways.subscribe(() => this.#signals.follow(replicas()));
+    this.#signals.subscribe(wake);
+    this.#signals.follow(replicas(servingReplicasIn));
+    caches.gateways.subscribe(() => this.#signals.follow(replicas(servingReplicasIn)));
     this.#publisher = new Publisher(term, {
       home: config.namespace,
       shards: caches.shards,
@@ -71,17 +76,31 @@ export class Controller {
         for (const revision of [entry.serving, entry.candidate]) if (revision) familyChanged(revision.contract.id);
       },
     });
+    const history = new History(new Children(client, caches.children.ControllerRevision));
+    const workloads = new Workloads(client, caches, config);
+    const store = new RepairStore(term, caches.children.SkillRepair);
     this.#reconcilers = new Reconcilers(caches.resources, {
       config,
       interests,
       wake,
       services: caches.children.Service,
       publisher: this.#publisher,
+      signals: this.#signals,
       families: new Families(this.#claims, config.reservedDomains, familyChanged),
-      history: new History(new Children(client, caches.children.ControllerRevision)),
+      history,
+      repairs: store,
       proofs: new Proofs(this.#gateways, wake),
       status: new StatusWriter(term, caches.resources),
-      workloads: new Workloads(client, caches, config),
+      workloads,
+    });
+    this.#repairs = new Repairs(term, {
+      caches,
+      registry: this.#publisher.registry,
+      signals: this.#signals,
+      history,
+      workloads,
+      store,
+      inquiries: new Inquiries(term, this.#gateways, config.repairModel),
     });
   }
 
@@ -89,7 +108,7 @@ export class Controller {
   async run(): Promise<void> {
     const { signal, log } = this.#term;
     const over = new Promise((resolve) => signal.addEventListener('abort', resolve));
-    const queues = [this.#publisher.writer.queue, this.#claims.queue, this.#queue];
+    const queues = [this.#publisher.writer.queue, this.#claims.queue, this.#queue, this.#repairs.queue];
     try {
       if (!signal.aborted) await Promise.race([allSynced(this.#caches), over]);
       await this.#survey();

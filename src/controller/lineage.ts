@@ -49,20 +49,34 @@ export function candidacy(
   };
 }
 
+/** Revisions whose rollout the spec has left behind. An edit that cannot be read does not lift an abort. */
+export function abandoned(
+  records: readonly RevisionRecord[],
+  desired: Snapshot | undefined,
+  candidate: RevisionRecord | undefined,
+): RevisionRecord[] {
+  return records.filter((record) =>
+    record.outcome?.phase === 'aborted'
+      ? desired !== undefined && !isNamed(desired.revision.name)(record)
+      : record.outcome?.phase === 'rolling' && !isNamed(candidate?.revision.name)(record),
+  );
+}
+
 /** Settings come from the current spec whatever its state, but one written for another revision cannot loosen this one. */
 function settingsFor(stored: Stored, front: Snapshot, held: readonly string[]): Settings {
   const settings = settingsIn(stored, settingsOf(front.resource));
   return { ...settings, requiredPermissions: [...new Set([...settings.requiredPermissions, ...held])] };
 }
 
-export interface Lineup {
+export interface Lineup extends Pick<SkillEntry, 'rollout' | 'scaleToZero'> {
   readonly serving?: Promoted;
   readonly candidate?: RevisionRecord;
   /** Whether the serving revision is that of the current spec. */
   readonly current: boolean;
 }
 
-export function entryOf(stored: Stored, { serving, candidate, current }: Lineup): SkillEntry | undefined {
+export function entryOf(stored: Stored, lineup: Lineup): SkillEntry | undefined {
+  const { serving, candidate, current, rollout, scaleToZero } = lineup;
   const front = serving ?? candidate;
   if (!front) return undefined;
   return {
@@ -71,6 +85,8 @@ export function entryOf(stored: Stored, { serving, candidate, current }: Lineup)
     name: stored.metadata.name,
     settings: settingsFor(stored, front, serving && !current ? serving.outcome.permissions : []),
     serving: serving && { ...serving.revision, image: serving.outcome.imageDigest ?? serving.revision.image },
-    candidate: candidate?.revision,
+    candidate: rollout?.state === 'aborted' ? undefined : candidate?.revision,
+    rollout,
+    scaleToZero,
   };
 }

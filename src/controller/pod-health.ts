@@ -8,6 +8,8 @@ const START_FAILURES = new Set(['CreateContainerConfigError', 'CreateContainerEr
 
 /** What one revision's pods are doing. */
 export interface PodHealth {
+  /** What the Deployment asks for, once there is one. */
+  readonly wanted?: number;
   readonly replicas: number;
   readonly ready: number;
   /** Something that waiting alone is unlikely to cure. */
@@ -77,6 +79,7 @@ export function podHealthOf(deployment: Deployment | undefined, pods: readonly P
     // Container runtimes differ in what they put before the digest.
     .map((imageId) => imageId.slice(imageId.lastIndexOf('@') + 1));
   return {
+    wanted: deployment?.spec.replicas,
     replicas: deployment?.status?.replicas ?? 0,
     ready: deployment?.status?.readyReplicas ?? 0,
     trouble: creationTrouble(deployment) ?? living.map(podTrouble).find(Boolean),

@@ -3,6 +3,7 @@ import type { Assessment } from './assessment.ts';
 import type { Report, Standing } from './conditions.ts';
 import type { PodHealth } from './pod-health.ts';
 import { selectorOf } from './resources/metadata.ts';
+import { rolloutStanding, rolloutSummary } from './rollout/story.ts';
 import type { Details } from './status-writer.ts';
 import type { Trouble } from './trouble.ts';
 
@@ -32,6 +33,13 @@ function proving({ facts: { candidate } }: Assessment): Standing | undefined {
   return progressing(candidate?.pods && { reason: 'Proving', message: 'Running the examples.' });
 }
 
+/** A step or an abort is announced only once the registry has it. */
+function rollingOut({ rollout, facts: { candidate, delivery } }: Assessment): Standing | undefined {
+  if (!rollout || delivery.stage === 'writing') return progressing(delivery.trouble);
+  const trouble = rollout.state === 'progressing' ? candidate?.pods?.trouble : undefined;
+  return trouble ? { state: 'stalled', ...trouble } : rolloutStanding(rollout);
+}
+
 /** Undefined for a step that is over in a moment, and not worth a write. */
 function standingOf(assessment: Assessment): Standing | undefined {
   const { verdict, facts, serving } = assessment;
@@ -44,6 +52,9 @@ function standingOf(assessment: Assessment): Standing | undefined {
       return awaitingPods(verdict.pods);
     case 'Prove':
       return proving(assessment);
+    case 'Observe':
+    case 'Aborted':
+      return rollingOut(assessment);
     case 'AwaitRegistry':
     case 'AwaitGateways':
       return progressing(facts.delivery.trouble);
@@ -51,6 +62,10 @@ function standingOf(assessment: Assessment): Standing | undefined {
       return { state: 'idle', reason: 'Disabled', message: 'Calls are refused. Set state: active to take them again.' };
     case 'NoReplicas':
       return { state: 'idle', reason: 'NoReplicas', message: 'No pod runs. Raise replicas to take calls.' };
+    case 'Asleep':
+      return { state: 'ready', reason: 'Asleep', message: 'No pod runs while the skill is idle. A call wakes it.' };
+    case 'Waking':
+      return { state: 'ready', reason: 'Waking', message: 'Pods are starting, and calls wait for them.' };
     case 'Ready':
       return { state: 'ready', reason: 'Published', message: `Revision ${serving?.revision.name} takes calls.` };
     default:
@@ -70,19 +85,20 @@ export function reportOf(assessment: Assessment, setback: Trouble | undefined): 
 
 function examplesOf({ serving, candidate, facts }: Assessment): string | undefined {
   const total = (candidate ?? serving)?.revision.contract.examples.length;
-  const { proof, failure } = facts.candidate ?? {};
-  const passed = candidate && proof?.verdict !== 'proven' ? (failure?.passed ?? 0) : total;
+  const { proven, failure } = facts.candidate ?? {};
+  const passed = candidate && !proven ? (failure?.passed ?? 0) : total;
   return total === undefined ? undefined : `${passed}/${total}`;
 }
 
 export function detailsOf(assessment: Assessment): Details {
-  const { stored, serving, candidate, facts } = assessment;
+  const { stored, serving, candidate, rollout, facts } = assessment;
   const front = serving ?? candidate;
   const selector = front?.revision.target.type === 'pods' ? selectorOf(front.resource, front.revision.name) : undefined;
   return {
     servingRevision: serving?.revision.name,
     candidateRevision: candidate?.revision.name,
     examples: examplesOf(assessment),
+    rollout: rollout && rolloutSummary(rollout),
     imageDigest: serving?.outcome.imageDigest,
     // The scale subresource cannot be read while this is absent.
     replicas: stored.kind === 'Skill' ? (facts.servingPods?.replicas ?? 0) : undefined,

@@ -1,16 +1,19 @@
 import { Assessor, type Assessment, type Parts } from './assessment.ts';
-import { candidateReplicas } from './decision.ts';
-import { isPromoted } from './history.ts';
-import { promotion } from './lineage.ts';
+import { candidateReplicas, servingReplicas } from './decision.ts';
+import { Drain } from './drain.ts';
+import { abandoned, promotion } from './lineage.ts';
 import type { Stored } from './objects.ts';
 import type { Reconciler } from './reconcilers.ts';
 import { detailsOf, reportOf } from './report.ts';
 import type { RevisionRecord } from './resources/controller-revision.ts';
+import { deadlineOf } from './rollout/progress.ts';
 import type { StatusWriter } from './status-writer.ts';
 import { TroubleError, type Trouble } from './trouble.ts';
 
 /** No watch tells us when a quota is raised, or when someone else's object of our name goes away. */
 const SETBACK_RETRY_MS = 15_000;
+/** A timer cannot hold the 30 days that a deadline or an idle time may be. */
+const LONGEST_WAIT_MS = 3_600_000;
 
 export interface ReconcilerParts extends Parts {
   readonly status: StatusWriter;
@@ -32,13 +35,13 @@ export class SkillReconciler implements Reconciler {
   readonly #key: string;
   readonly #parts: ReconcilerParts;
   readonly #assessor: Assessor;
-  /** When each replaced revision can have no call left. A restart only makes that later. */
-  readonly #drainedAt = new Map<string, number>();
+  readonly #drain: Drain;
 
   constructor(key: string, parts: ReconcilerParts) {
     this.#key = key;
     this.#parts = parts;
     this.#assessor = new Assessor(key, parts);
+    this.#drain = new Drain(key, parts);
   }
 
   publish(stored: Stored): void {
@@ -47,21 +50,25 @@ export class SkillReconciler implements Reconciler {
 
   async reconcile(stored: Stored): Promise<void> {
     const assessment = this.#assessor.assess(stored);
-    const { serving, candidate, facts } = assessment;
+    const { records, desired, serving, candidate, facts, verdict } = assessment;
     // Before anything is awaited, or another namespace could pass the same check.
     for (const { revision } of [serving ?? [], candidate ?? []].flat()) {
       this.#parts.families.settle(revision.contract.id, stored.metadata.namespace);
     }
     this.#followGateways(assessment);
-    if (!facts.candidate?.recorded) this.#parts.proofs.forget(this.#key);
+    this.#watchClock(assessment);
+    if (!facts.candidate?.recorded || verdict.name === 'Aborted') this.#parts.proofs.forget(this.#key);
 
     const advancing = candidate && (await setbackOf(this.#advance(assessment, candidate)));
     const keeping = await setbackOf(this.#keepServing(assessment));
+    for (const record of abandoned(records, desired, candidate)) {
+      await this.#parts.history.save({ ...record, outcome: { phase: 'withdrawn' } });
+    }
     const setback = advancing ?? keeping;
     if (setback) this.#parts.wake(this.#key, SETBACK_RETRY_MS);
     const report = reportOf(assessment, setback);
     if (report) await this.#parts.status.write(stored, report, detailsOf(assessment));
-    await this.#retire(assessment);
+    await this.#drain.retire(assessment);
   }
 
   release(): void {
@@ -71,14 +78,23 @@ export class SkillReconciler implements Reconciler {
   }
 
   #followGateways({ verdict, facts }: Assessment): void {
-    if (facts.servingPods?.ready === 0) this.#parts.publisher.unfollow(this.#key);
+    if (facts.servingPods?.ready === 0 && !facts.rest) this.#parts.publisher.unfollow(this.#key);
     else if (verdict.name === 'AwaitGateways') this.#parts.publisher.follow(this.#key);
+  }
+
+  #watchClock({ facts: { rest, candidate } }: Assessment): void {
+    const { plan, progress, paused } = candidate?.rollout ?? {};
+    const deadlineMs = plan && progress?.phase === 'rolling' && !paused ? deadlineOf(plan, progress) - Date.now() : 0;
+    for (const delayMs of [deadlineMs, rest?.recheckMs ?? 0]) {
+      if (delayMs > 0) this.#parts.wake(this.#key, Math.min(delayMs, LONGEST_WAIT_MS));
+    }
   }
 
   async #advance({ verdict, facts, desired }: Assessment, candidate: RevisionRecord): Promise<void> {
     const { history, workloads, proofs } = this.#parts;
-    if (verdict.name === 'Claim') return;
+    if (verdict.name === 'Claim' || verdict.name === 'Aborted') return;
     if (verdict.name === 'Record') return history.save(candidate);
+    if (verdict.name === 'Shift') return history.save({ ...candidate, outcome: verdict.progress });
     await workloads.run(candidate, candidateReplicas(facts));
 
     const since = candidate.outcome?.phase === 'failed' ? candidate.outcome.since : undefined;
@@ -103,36 +119,6 @@ export class SkillReconciler implements Reconciler {
     // A pod's status may reach us a moment after its Deployment's.
     const digest = serving.outcome.imageDigest ?? facts.servingPods?.digests[0];
     await this.#parts.history.save(promotion(serving, permissions, digest));
-    await this.#parts.workloads.run(serving, facts.replicas);
-  }
-
-  async #retire(assessment: Assessment): Promise<void> {
-    const { stored, records, serving, candidate } = assessment;
-    const { workloads, history } = this.#parts;
-    const wanted = new Set([serving ?? [], candidate ?? []].flat().map(({ revision }) => revision.name));
-    const running = workloads.revisionsOf(stored);
-    const retired = running.difference(wanted);
-    for (const name of this.#drainedAt.keys()) if (!retired.has(name)) this.#drainedAt.delete(name);
-    for (const name of retired) {
-      const record = records.find(({ revision }) => revision.name === name);
-      const tookCalls = record !== undefined && isPromoted(record);
-      if (!tookCalls || this.#hasDrained(record, assessment)) await workloads.remove(stored, name);
-    }
-    await history.prune(stored, running.union(wanted));
-  }
-
-  /** The clock starts once no gateway can send it another call. */
-  #hasDrained({ revision }: RevisionRecord, { serving, facts }: Assessment): boolean {
-    const { publisher } = this.#parts;
-    if (!this.#drainedAt.has(revision.name)) {
-      // Gateways confirm only an entry that they can serve.
-      const callable = serving && !facts.disabled && !(facts.servingPods && facts.replicas === 0);
-      if (callable && facts.servingPods?.ready !== 0) publisher.follow(this.#key);
-      if (callable && publisher.deliveryOf(this.#key).stage !== 'loaded') return false;
-      this.#drainedAt.set(revision.name, performance.now() + revision.contract.timeoutMs);
-    }
-    const leftMs = (this.#drainedAt.get(revision.name) ?? 0) - performance.now();
-    if (leftMs > 0) this.#parts.wake(this.#key, leftMs);
-    return leftMs <= 0;
+    await this.#parts.workloads.run(serving, servingReplicas(facts));
   }
 }

@@ -58,9 +58,9 @@ describe('a step', () => {
     ['gets that time back', {}, { seconds: 905, progress: { pausedAt: at(5) } }, { ...ROLLING, startedAt: at(900) }],
   ])('%s', (_, counters, options, expected) => expect(rule(counters, options)).toEqual(expected));
 
-  test('is aborted early exactly when nothing but successes from then on would fail it too', () => {
+  test('is aborted early exactly when nothing but successes from then on would fail it too', async () => {
     const cases = fc.record({ minCalls: fc.integer({ min: 1, max: 200 }), rate: fc.nat(100), failures: fc.nat(200) });
-    fc.assert(
+    await fc.assert(
       fc.property(cases, ({ minCalls, rate, failures }) => {
         const plan = { steps: [{ weight: 1, minCalls }], maxFailureRate: rate / 100 };
         const doomed = failures * 100 > rate * Math.max(failures, minCalls);

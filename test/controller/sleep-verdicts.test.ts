@@ -18,7 +18,7 @@ test.each([
   ],
   ['sleeps once every replica finds it idle', RUNNING, IDLE, {}, { state: 'asleep' }],
   ['stays awake while a replica is unheard', RUNNING, {}, {}, { state: 'awake' }],
-  ['stays awake behind a canary', RUNNING, IDLE, { onCall: true }, { state: 'awake' }],
+  ['stays awake while its pods are needed', RUNNING, IDLE, { needed: true }, { state: 'awake' }],
   ['stays asleep while a replica is unheard', STOPPED, {}, {}, { state: 'asleep' }],
   ['stays asleep when a gateway restarts', STOPPED, { idleMs: 5 }, {}, { state: 'asleep' }],
   ['wakes on the word of one replica', STOPPED, { waiting: 1 }, {}, { state: 'waking' }],
@@ -27,6 +27,6 @@ test.each([
   ['is no longer waking after its time', STARTING, IDLE, { awakeMs: 60_000 }, { state: 'awake' }],
   ['hides no fault of its pods', CRASHING, IDLE, { awakeMs: 1000 }, { state: 'awake' }],
 ])('a skill %s', (_, pods, reading, more, expected) => {
-  const facts = { policy, pods, reading: { waiting: 0, ...reading }, onCall: false, awakeMs: Infinity, ...more };
+  const facts = { policy, pods, reading: { waiting: 0, ...reading }, needed: false, awakeMs: Infinity, ...more };
   expect(sleepOf(facts)).toEqual(expected);
 });

@@ -7,6 +7,7 @@ import { parseJson } from '../../contract/json.ts';
 import type { Revision } from '../../registry/entry.ts';
 import { revisionOf } from '../../registry/revision.ts';
 import { ownerOf, type ControllerRevision } from '../objects.ts';
+import { abortedSchema, rollingSchema } from '../rollout/progress.ts';
 import { metadataOf } from './metadata.ts';
 import type { Workload } from './pod.ts';
 
@@ -21,6 +22,10 @@ const outcomeSchema = z.discriminatedUnion('phase', [
     imageDigest: z.string().optional(),
   }),
   z.object({ phase: z.literal('failed'), since: z.iso.datetime(), passed: z.int(), message: z.string() }),
+  rollingSchema,
+  abortedSchema,
+  // Its rollout was given up. If its spec comes back, it starts again from the examples.
+  z.object({ phase: z.literal('withdrawn') }),
 ]);
 
 const dataSchema = z.object({ spec: z.string(), runtime: z.string(), restartedAt: z.string().optional() });
