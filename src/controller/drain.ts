@@ -48,7 +48,8 @@ export class Drain {
     const { name, contract } = record.revision;
     if (!this.#drainedAt.has(name)) {
       if (!this.#isUnrouted(record, assessment)) return false;
-      const podless = this.#parts.workloads.healthOf(assessment.stored, record)?.ready === 0;
+      const pods = this.#parts.workloads.healthOf(assessment.stored, record);
+      const podless = pods?.wanted === 0 || pods?.ready === 0;
       const wakeSeconds = podless && isPromoted(record) ? (assessment.facts.rest?.policy.wakeSeconds ?? 0) : 0;
       this.#drainedAt.set(name, performance.now() + wakeSeconds * 1000 + contract.timeoutMs);
     }
