@@ -4,7 +4,7 @@ import type { Fault } from '../api/resources.ts';
 import { breakingChanges } from '../contract/compatibility.ts';
 import { checkChain } from '../registry/chain-check.ts';
 import { keyOf, type Contract, type SkillEntry } from '../registry/entry.ts';
-import { referencesOf } from '../registry/references.ts';
+import { isPrerequisite, referencesOf } from '../registry/references.ts';
 import type { Config } from './config.ts';
 import { troubleOf } from './intent.ts';
 import type { Service } from './objects.ts';
@@ -78,11 +78,6 @@ export function dependencyFaults({ resource }: Snapshot, around: Surroundings): 
   return [...clashes.filter(({ reason }) => reason !== 'DependencyMissing'), ...missing];
 }
 
-/** Two skills may fall back on each other, so neither can wait for the other. */
-function blocksFirstPublication({ path }: Fault): boolean {
-  return path[1] !== 'fallback';
-}
-
 function breakage(
   { resource, revision: { contract } }: Snapshot,
   own: Contract | undefined,
@@ -110,7 +105,7 @@ export function objection(
   around: Surroundings,
 ): Trouble | undefined {
   const blocks = (fault: Fault): boolean =>
-    fault.reason !== 'DependencyMissing' || (!promoted && blocksFirstPublication(fault));
+    fault.reason !== 'DependencyMissing' || (!promoted && isPrerequisite(fault));
   return (
     prohibition(candidate, around) ??
     troubleOf(dependencyFaults(candidate, around).filter(blocks)) ??

@@ -6,7 +6,7 @@ import { HttpAdapter } from './adapters/http.ts';
 import { McpSessions } from './adapters/mcp-sessions.ts';
 import { McpAdapter } from './adapters/mcp.ts';
 import type { Call } from './call.ts';
-import { Connections } from './connections.ts';
+import { Connections, type Reply } from './connections.ts';
 import type { LiveSkill } from './live-skill.ts';
 import type { Backends, Secrets } from './ports.ts';
 import { Striker } from './redaction.ts';
@@ -22,7 +22,17 @@ const JSON_BODY = ['content-type', 'application/json'];
 
 interface Route {
   readonly origin: string;
-  readonly adapter: Adapter;
+  readonly path: string;
+  /** Absent if the endpoint takes the input as it is, like a pod. */
+  readonly adapter: Adapter | undefined;
+  /** Kept after the first call, unless one comes from a Secret. */
+  own?: OwnHeaders;
+}
+
+interface OwnHeaders {
+  /** Names and values in turn. */
+  readonly headers: readonly string[];
+  readonly credentials: readonly string[];
 }
 
 function headersFor(call: Call, own: readonly string[]): string[] {
@@ -45,16 +55,9 @@ function strikeFor(call: Call, credentials: readonly string[]): Link['strike'] {
   return (text) => new Striker([...credentials, ...call.tree.secrets]).text(text);
 }
 
-/** An endpoint that takes the input as it is, like a pod. */
-function plainAdapter({ pathname, search }: URL): Adapter {
-  const path = pathname + search;
-  return {
-    async call({ send, strike }, body) {
-      const reply = await send('POST', path, JSON_BODY, body);
-      if (isSuccess(reply)) return reply.body;
-      throw problemOf(reply, strike);
-    },
-  };
+function outputOf(reply: Reply, call: Call, credentials: readonly string[]): Buffer {
+  if (isSuccess(reply)) return reply.body;
+  throw problemOf(reply, strikeFor(call, credentials));
 }
 
 /** Carries one attempt to a skill's pods or endpoint, and brings back its bytes. */
@@ -76,7 +79,10 @@ export class Upstream {
 
   send(call: Call, skill: LiveSkill, body: Buffer): Promise<Buffer> {
     const { target } = skill.revision;
-    return target.type === 'endpoint' ? this.#toEndpoint(call, skill, target, body) : this.#toPods(call, skill, body);
+    if (target.type !== 'endpoint') return this.#toPods(call, skill, body);
+    const route = this.#routes.get(target) ?? this.#route(skill, target);
+    if (route.own) return this.#toEndpoint(call, route, route.own, body);
+    return this.#readHeaders(skill.namespace, target, route).then((own) => this.#toEndpoint(call, route, own, body));
   }
 
   close(): void {
@@ -92,9 +98,7 @@ export class Upstream {
       const origin = origins[(first + tried) % origins.length] as string;
       const request = { origin, method: 'POST', path: '/invoke', headers: headersFor(call, JSON_BODY), body };
       try {
-        const reply = await this.#pods.send(request, call);
-        if (isSuccess(reply)) return reply.body;
-        throw problemOf(reply, strikeFor(call, []));
+        return outputOf(await this.#pods.send(request, call), call, []);
       } catch (error) {
         // A pod that was never reached may just have ended, and another can take even a write.
         if (!(error instanceof Problem) || error.code !== 'skill_unavailable' || error.executed !== 'no') throw error;
@@ -104,16 +108,12 @@ export class Upstream {
     throw refusal ?? new Problem('skill_unavailable', `${skill.id} has no ready pod`);
   }
 
-  async #toEndpoint(call: Call, skill: LiveSkill, endpoint: Endpoint, body: Buffer): Promise<Buffer> {
-    const headers: string[] = [];
-    const credentials: string[] = [];
-    for (const { name, value = '', secretKeyRef } of endpoint.headers ?? []) {
-      const secret = secretKeyRef && (await this.#readSecret(skill.namespace, secretKeyRef));
-      // A skill may quote `Bearer KEY` as just the key.
-      if (secret) credentials.push(secret, secret.replace(/^\S+ /, ''));
-      headers.push(name, secret ?? value);
+  #toEndpoint(call: Call, route: Route, { headers, credentials }: OwnHeaders, body: Buffer): Promise<Buffer> {
+    const { origin, adapter } = route;
+    if (!adapter) {
+      const request = { origin, method: 'POST', path: route.path, headers: headersFor(call, headers), body };
+      return this.#endpoints.send(request, call).then((reply) => outputOf(reply, call, credentials));
     }
-    const { origin, adapter } = this.#routes.get(endpoint) ?? this.#route(skill, endpoint);
     const send: Link['send'] = (method, path, own, payload, answerLength) =>
       this.#endpoints.send(
         { origin, method, path, headers: headersFor(call, named(headers.concat(own))), body: payload, answerLength },
@@ -124,12 +124,26 @@ export class Upstream {
 
   #route({ contract }: LiveSkill, endpoint: Endpoint): Route {
     const url = new URL(endpoint.url);
-    let adapter = plainAdapter(url);
+    let adapter: Adapter | undefined;
     if (endpoint.http) adapter = new HttpAdapter(url, endpoint.http, contract);
     if (endpoint.mcp) adapter = new McpAdapter(url, endpoint.mcp.tool, contract, this.#sessions);
-    const route = { origin: url.origin, adapter };
+    const route = { origin: url.origin, path: url.pathname + url.search, adapter };
     this.#routes.set(endpoint, route);
     return route;
+  }
+
+  async #readHeaders(namespace: string, { headers: written = [] }: Endpoint, route: Route): Promise<OwnHeaders> {
+    const headers: string[] = [];
+    const credentials: string[] = [];
+    for (const { name, value = '', secretKeyRef } of written) {
+      const secret = secretKeyRef && (await this.#readSecret(namespace, secretKeyRef));
+      // A skill may quote `Bearer KEY` as just the key.
+      if (secret) credentials.push(secret, secret.replace(/^\S+ /, ''));
+      headers.push(name, secret ?? value);
+    }
+    const own = { headers: route.adapter ? headers : named([...headers, ...JSON_BODY]), credentials };
+    if (!written.some(({ secretKeyRef }) => secretKeyRef)) route.own = own;
+    return own;
   }
 
   async #readSecret(namespace: string, { name, key }: { name: string; key: string }): Promise<string> {

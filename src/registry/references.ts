@@ -31,6 +31,11 @@ export function referencesOf(resource: Callable): Reference[] {
   ];
 }
 
+/** Whether the reference at `path` must be published first. Two skills may fall back on each other, so those need not. */
+export function isPrerequisite({ path }: Pick<Reference, 'path'>): boolean {
+  return path[1] !== 'fallback';
+}
+
 /** Every skill that a call to the revision can lead to directly. */
 export function calleesOf({ contract, target }: Revision): string[] {
   return calls(contract, target.type === 'chain' ? target.steps : []).map(({ reference }) => reference);

@@ -8,6 +8,8 @@ const meeting = [];
 const sent = (tag) => skills.calls.send.filter(({ input }) => input.tag === tag);
 const step = (name, input, outputAs, more) => ({ skill: name, input, outputAs, ...more });
 
+const always = (name) => ({ routes: [{ when: 'true', skill: name }], ...skills.endpoint('echo') });
+
 beforeAll(async () => {
   skills = await startSkills({
     echo: (_input, { body }) => body,
@@ -30,7 +32,6 @@ beforeAll(async () => {
   const asks = (checker) => [
     { name: 'second', type: 'skill', skill: checker, input: { cents: '{{output.cents}}' }, expression: '$.ok == true' },
   ];
-  const always = (name) => ({ routes: [{ when: 'true', skill: name }], ...echo });
   dev = await startDev({
     resources: [
       ...['echo', 'fail', 'hang', 'check', 'meet', 'note'].map((name) => skill(name, skills.endpoint(name))),
@@ -48,8 +49,7 @@ beforeAll(async () => {
         verificationHooks: [{ name: 'small', expression: '$.n < input.n + 1', debug: true }],
         ...echo,
       }),
-      skill('ping', always('pong')),
-      skill('pong', always('ping')),
+      chain('orphan', { steps: [step('absent', {})] }),
       ...Array.from({ length: 9 }, (_, depth) =>
         skill(`deep${depth}`, always(depth === 8 ? 'echo' : `deep${depth + 1}`)),
       ),
@@ -131,6 +131,11 @@ describe('a chain', () => {
     expect(sent('half')).toHaveLength(1);
   });
 
+  test('whose step is missing is not published', async () => {
+    expect(dev.output()).toMatch(/failed +test:run:orphan:v1 .*depends on absent/);
+    expect((await dev.send(`/skills/${idOf('orphan')}`)).body.ready).toBe(false);
+  });
+
   test('whose example would write is not published', async () => {
     expect((await dev.call('careless')).status).toBe(503);
     expect(dev.output()).toContain('needs safe: true');
@@ -155,7 +160,11 @@ describe('a child call', () => {
   });
 
   test('ends in a cycle, or past eight levels', async () => {
-    expect((await dev.call('ping')).body.detail).toContain('cycle');
+    // A cycle can only be closed by an edit, since each would otherwise wait for the other.
+    dev.write([skill('ping', always('pong')), skill('pong', skills.endpoint('echo'))], 'cycle.yaml');
+    await expect.poll(async () => (await dev.call('ping')).status, { timeout: 20_000 }).toBe(200);
+    dev.write([skill('ping', always('pong')), skill('pong', always('ping'))], 'cycle.yaml');
+    await expect.poll(async () => (await dev.call('ping')).body.detail, { timeout: 20_000 }).toContain('cycle');
     expect((await dev.call('deep1')).status).toBe(200);
     expect((await dev.call('deep0')).body.detail).toContain('more than 8 deep');
   });

@@ -6,7 +6,7 @@ import type { Callable, Resource } from '../../api/resources.ts';
 import { canonicalJson } from '../../contract/canonical.ts';
 import type { Control } from '../../invoke/control.ts';
 import { keyOf, type Revision, type SkillEntry } from '../../registry/entry.ts';
-import { referencesOf } from '../../registry/references.ts';
+import { isPrerequisite, referencesOf } from '../../registry/references.ts';
 import type { Registry } from '../../registry/registry.ts';
 import { revisionOf, settingsOf } from '../../registry/revision.ts';
 import type { Workspace } from '../author/workspace.ts';
@@ -150,9 +150,8 @@ export class Publisher {
     const { namespace } = resource.metadata;
     const about = { file, id: resource.spec.id };
     const before = this.#servingOf(key);
-    const missing = before
-      ? undefined
-      : resource.spec.dependencies?.find((each) => !registry.resolve(each, namespace)?.serving);
+    const needed = before ? [] : referencesOf(resource).filter(isPrerequisite);
+    const missing = needed.find(({ reference }) => !registry.resolve(reference, namespace)?.serving)?.reference;
     const why = obstacle ?? (missing && `it depends on ${missing}, which is not served`);
     const { verdict, message } = why
       ? { verdict: 'failed', message: why }
