@@ -62,7 +62,7 @@ export class Controller {
     this.#claims = new Claims(term, config.namespace, caches.claims, familyChanged);
     this.#gateways = new Gateways({ replicas, token: () => options.gatewayToken(), signal });
     this.#signals = new Signals(term, this.#gateways);
-    this.#signals.subscribe(wake);
+    this.#signals.subscribe((key) => (this.#isAwaited(key) ? queue.addFirst(key) : queue.add(key)));
     this.#signals.follow(replicas(servingReplicasIn));
     caches.gateways.subscribe(() => this.#signals.follow(replicas(servingReplicasIn)));
     this.#publisher = new Publisher(term, {
@@ -140,6 +140,14 @@ export class Controller {
       // The Lease must be renewed meanwhile.
       await breathe();
     }
+    for (const key of keys) if (this.#isAwaited(key)) this.#queue.addFirst(key);
+  }
+
+  /** Whether a call waits for the skill to wake. */
+  #isAwaited(key: string): boolean {
+    const entry = this.#publisher.registry.get(key);
+    const serving = entry?.kind === 'Skill' ? entry.serving : undefined;
+    return serving !== undefined && this.#signals.of(key, serving.name).waiting > 0;
   }
 
   async #pass(key: string): Promise<void> {

@@ -15,6 +15,8 @@ const MAX_BACKOFF_MS = 30_000;
 export class WorkQueue {
   readonly #options: WorkQueueOptions;
   readonly #waiting = new Set<string>();
+  /** Keys that go before all others that wait. */
+  readonly #urgent = new Set<string>();
   readonly #running = new Map<string, Promise<void>>();
   /** Added while running: that pass may have read the state too early. */
   readonly #dirty = new Set<string>();
@@ -34,6 +36,12 @@ export class WorkQueue {
   add(key: string): void {
     (this.#running.has(key) ? this.#dirty : this.#waiting).add(key);
     this.#dispatch();
+  }
+
+  /** For a pass that a caller is waiting on. */
+  addFirst(key: string): void {
+    this.#urgent.add(key);
+    this.add(key);
   }
 
   /** Of several delays for one key, the one that ends first holds. */
@@ -63,10 +71,11 @@ export class WorkQueue {
   }
 
   #dispatch(): void {
-    for (const key of this.#waiting) {
-      if (this.#state !== 'started' || this.#running.size >= this.#options.concurrency) return;
-      this.#waiting.delete(key);
-      this.#running.set(key, this.#pass(key));
+    for (const keys of [this.#urgent, this.#waiting]) {
+      for (const key of keys) {
+        if (this.#state !== 'started' || this.#running.size >= this.#options.concurrency) return;
+        if (this.#waiting.delete(key)) this.#running.set(key, this.#pass(key));
+      }
     }
   }
 
@@ -74,6 +83,7 @@ export class WorkQueue {
     // Lets the caller of `add` finish its own changes, and keeps passes that do no I/O from starving the event loop.
     await new Promise(setImmediate);
     this.#dirty.delete(key);
+    this.#urgent.delete(key);
     try {
       await this.#options.handle(key);
       this.#failures.delete(key);

@@ -24,8 +24,20 @@ test('keys gather until the start, and each gets one pass in order of arrival', 
   await expect.poll(() => passes).toEqual(['a', 'b', 'c']);
 });
 
+test('an urgent key goes first, once, even if it is added during its own pass', async () => {
+  const passes: string[] = [];
+  const queue = started(async (key) => passes.push(key) === 2 && queue.addFirst(key));
+  for (const key of 'abcd') queue.add(key);
+  queue.addFirst('d');
+  await expect.poll(() => passes.join('')).toBe('addbc');
+  for (const key of 'abd') queue.add(key);
+  await expect.poll(() => passes.join('')).toBe('addbcabd');
+});
+
 test('a pass starts after every add, never beside another of its key, and within the concurrency', async () => {
-  const steps = fc.array(fc.record({ key: fc.constantFrom(...'abcd'), wait: fc.boolean() }), { maxLength: 40 });
+  const steps = fc.array(fc.record({ key: fc.constantFrom('a', 'b', 'c', 'd'), wait: fc.boolean() }), {
+    maxLength: 40,
+  });
   const property = fc.asyncProperty(steps, fc.integer({ min: 1, max: 3 }), async (adds, concurrency) => {
     const [unseen, running, faults] = [new Set(), new Set(), [] as string[]];
     const queue = started(async (key) => {
