@@ -2,6 +2,7 @@ import * as fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { mebibytesOf } from '../../src/repair/memory.ts';
 import { diagnose } from '../../src/repair/rules.ts';
+import { holds } from '../contract/checking.ts';
 import { container, evidence, quote } from './evidence.ts';
 
 const TIMEOUT = { code: 'timeout' };
@@ -75,12 +76,12 @@ test('a Secret that is mounted as a volume is named', () => {
 test('a key of the output that the schema does not name never reaches a diagnosis', () => {
   const outputSchema = { properties: { users: { additionalProperties: { required: ['age'] } } } };
   const keys = fc.string().map((key) => `@${key.replaceAll('~', '~0').replaceAll('/', '~1')}`);
-  const holds = (key) => {
+  const isMasked = (key) => {
     const faults = [{ pointer: `/users/${key}/age`, message: 'is required' }];
     const { diagnosis } = diagnose(evidence({ code: 'invalid_output', faults }, { outputSchema }));
     expect(diagnosis).toContain(': output.users.*.age is required.');
   };
-  fc.assert(fc.property(keys, holds), { seed: 1 });
+  return holds(fc.property(keys, isMasked));
 });
 
 test.each([
