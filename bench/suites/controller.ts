@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { pino } from 'pino';
 import { Agent, request } from 'undici';
 import type { Stored } from '../../src/controller/objects.ts';
-import { isReady } from '../../src/controller/status-writer.ts';
+import { isReady } from '../../src/controller/status/status-writer.ts';
 import { TYPES } from '../../src/kube/objects.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { grant, idOf, skill } from '../../test/support/dev.ts';

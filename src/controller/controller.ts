@@ -1,24 +1,24 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { WorkQueue } from '../kube/work-queue.ts';
-import { allSynced, openCaches, type Caches, type Term } from './caches.ts';
-import { Children } from './children.ts';
-import { Claims } from './claims.ts';
+import { allSynced, openCaches, type Caches, type Term } from './cluster/caches.ts';
+import { Children } from './cluster/children.ts';
+import { Claims } from './policy/claims.ts';
 import type { Config } from './config.ts';
-import { Families } from './families.ts';
-import { History } from './history.ts';
-import { Interests, TOPICS } from './interests.ts';
+import { Families } from './policy/families.ts';
+import { History } from './revisions/history.ts';
+import { Interests, TOPICS } from './cluster/interests.ts';
 import type { ControllerMetrics } from './metrics.ts';
-import { Proofs } from './proofs.ts';
+import { Proofs } from './revisions/proofs.ts';
 import { Gateways, replicasIn, servingReplicasIn } from './publishing/gateways.ts';
 import { Publisher } from './publishing/publisher.ts';
-import { Reconcilers } from './reconcilers.ts';
+import { Reconcilers } from './reconciling/reconcilers.ts';
 import { Inquiries } from './repairs/inquiries.ts';
 import { Repairs } from './repairs/repairs.ts';
 import { RepairStore } from './repairs/store.ts';
 import { Signals } from './signals/signals.ts';
-import { StatusWriter } from './status-writer.ts';
-import { keyOfStored, wireTriggers } from './triggers.ts';
-import { Workloads } from './workloads.ts';
+import { StatusWriter } from './status/status-writer.ts';
+import { keyOfStored, wireTriggers } from './cluster/triggers.ts';
+import { Workloads } from './revisions/workloads.ts';
 
 const WORKERS = 16;
 

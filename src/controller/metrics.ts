@@ -1,6 +1,6 @@
 import { Counter, Gauge, type Registry } from 'prom-client';
-import type { Caches } from './caches.ts';
-import { isReady } from './status-writer.ts';
+import type { Caches } from './cluster/caches.ts';
+import { isReady } from './status/status-writer.ts';
 
 export class ControllerMetrics {
   readonly passes: Counter<'kind' | 'result'>;

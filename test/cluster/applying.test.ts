@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { parseJson } from '../../src/contract/json.ts';
-import { admissionOf } from '../../src/controller/intent.ts';
+import { admissionOf } from '../../src/controller/policy/intent.ts';
 import { folderWith, load } from '../api/files.ts';
 import { kubectl } from '../support/cluster.ts';
 

@@ -1,6 +1,6 @@
 import { pino } from 'pino';
 import { expect, test } from 'vitest';
-import { Claims } from '../../src/controller/claims.ts';
+import { Claims } from '../../src/controller/policy/claims.ts';
 import { TYPES, type ConfigMap } from '../../src/kube/objects.ts';
 import { WatchCache } from '../../src/kube/watch-cache.ts';
 import { adminClient, createNamespace, eventually } from '../support/cluster.ts';

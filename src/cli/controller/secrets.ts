@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { OBJECTS } from '../../api/names.ts';
-import type { Term } from '../../controller/caches.ts';
+import type { Term } from '../../controller/cluster/caches.ts';
 import type { Config } from '../../controller/config.ts';
 import { secretValues, TYPES, type Secret } from '../../kube/objects.ts';
 import { WatchCache } from '../../kube/watch-cache.ts';

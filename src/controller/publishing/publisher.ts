@@ -5,7 +5,7 @@ import type { WatchCache } from '../../kube/watch-cache.ts';
 import type { Entry } from '../../registry/entry.ts';
 import { Registry } from '../../registry/registry.ts';
 import { digestOf, encodeEntry } from '../../registry/shards.ts';
-import type { Term } from '../caches.ts';
+import type { Term } from '../cluster/caches.ts';
 import type { Trouble } from '../trouble.ts';
 import type { Gateways } from './gateways.ts';
 import { ShardWriter } from './shard-writer.ts';

@@ -6,7 +6,7 @@ import { TYPES, type ConfigMap } from '../../kube/objects.ts';
 import type { WatchCache } from '../../kube/watch-cache.ts';
 import { WorkQueue } from '../../kube/work-queue.ts';
 import { FORMAT_KEY, FORMAT_VERSION } from '../../registry/shards.ts';
-import type { Term } from '../caches.ts';
+import type { Term } from '../cluster/caches.ts';
 import { Layout } from './layout.ts';
 
 /** The first edit after a quiet spell is written at once. Those that follow it share a write. */

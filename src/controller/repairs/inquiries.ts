@@ -5,7 +5,7 @@ import type { Evidence, Finding } from '../../repair/evidence.ts';
 import { consult, type Model } from '../../repair/model.ts';
 import { diagnose, UNEXPLAINED } from '../../repair/rules.ts';
 import { patienceFor } from '../../repair/timeout.ts';
-import type { Term } from '../caches.ts';
+import type { Term } from '../cluster/caches.ts';
 import type { Gateways } from '../publishing/gateways.ts';
 
 /** A model costs money, so a repair that reopens sooner gets the same answer. */

@@ -1,7 +1,7 @@
 import { ANNOTATIONS } from '../../api/names.ts';
 import type { RolloutNotice } from '../../api/notices.ts';
 import type { Revision } from '../../registry/entry.ts';
-import type { Standing } from '../conditions.ts';
+import type { Standing } from '../status/conditions.ts';
 import type { RolloutFacts } from './judge.ts';
 import { stepOf } from './progress.ts';
 

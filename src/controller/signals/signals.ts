@@ -1,6 +1,6 @@
 import { backoffMs, pause } from '../../kube/backoff.ts';
 import type { SignalsAnswer } from '../../registry/control.ts';
-import type { Term } from '../caches.ts';
+import type { Term } from '../cluster/caches.ts';
 import type { Gateways } from '../publishing/gateways.ts';
 import { Readings, type Reading } from './readings.ts';
 

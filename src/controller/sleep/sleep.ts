@@ -1,5 +1,5 @@
 import type { ScaleToZero } from '../../api/lifecycle.ts';
-import type { PodHealth } from '../pod-health.ts';
+import type { PodHealth } from '../revisions/pod-health.ts';
 import type { Reading } from '../signals/readings.ts';
 
 /** Gateways' idle times are only so fresh, and looking sooner would show the same one. */

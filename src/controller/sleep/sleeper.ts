@@ -1,6 +1,6 @@
 import { scaleToZeroSchema, type ScaleToZero } from '../../api/lifecycle.ts';
 import type { Stored } from '../objects.ts';
-import { isReady } from '../status-writer.ts';
+import { isReady } from '../status/status-writer.ts';
 import { sleepOf, type Sleep, type SleepFacts } from './sleep.ts';
 
 export interface Rest extends Sleep {

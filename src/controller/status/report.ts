@@ -1,11 +1,11 @@
-import { ANNOTATIONS } from '../api/names.ts';
-import type { Assessment } from './assessment.ts';
+import { ANNOTATIONS } from '../../api/names.ts';
+import type { Assessment } from '../reconciling/assessment.ts';
 import type { Report, Standing } from './conditions.ts';
-import type { PodHealth } from './pod-health.ts';
-import { selectorOf } from './resources/metadata.ts';
-import { rolloutStanding, rolloutSummary } from './rollout/story.ts';
+import type { PodHealth } from '../revisions/pod-health.ts';
+import { selectorOf } from '../resources/metadata.ts';
+import { rolloutStanding, rolloutSummary } from '../rollout/story.ts';
 import type { Details } from './status-writer.ts';
-import type { Trouble } from './trouble.ts';
+import type { Trouble } from '../trouble.ts';
 
 /** Normal while a folder of manifests is being applied in no particular order. */
 const PASSING = new Set(['DependencyMissing', 'ServiceMissing']);

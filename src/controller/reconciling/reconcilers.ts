@@ -1,7 +1,7 @@
-import type { Kind } from '../api/resources.ts';
-import type { Caches } from './caches.ts';
+import type { Kind } from '../../api/resources.ts';
+import type { Caches } from '../cluster/caches.ts';
 import { GrantReconciler } from './grant-reconciler.ts';
-import type { Stored } from './objects.ts';
+import type { Stored } from '../objects.ts';
 import { SkillReconciler, type ReconcilerParts } from './skill-reconciler.ts';
 
 /** Looks after one resource for as long as it exists. */

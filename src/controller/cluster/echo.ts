@@ -1,4 +1,4 @@
-import type { Manifest } from './objects.ts';
+import type { Manifest } from '../objects.ts';
 
 /** Past this the watch is taken to be stalled. A pass over stale state only repeats a write. */
 const PATIENCE_MS = 1000;

@@ -1,9 +1,9 @@
 import { hash } from 'node:crypto';
-import { isJsonObject, type Json, type JsonObject } from '../api/json.ts';
-import { GROUP } from '../api/names.ts';
-import { canonicalJson } from '../contract/canonical.ts';
-import { FIELD_MANAGER } from '../kube/client.ts';
-import type { Manifest } from './objects.ts';
+import { isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
+import { GROUP } from '../../api/names.ts';
+import { canonicalJson } from '../../contract/canonical.ts';
+import { FIELD_MANAGER } from '../../kube/client.ts';
+import type { Manifest } from '../objects.ts';
 
 const APPLIED_ANNOTATION = `${GROUP}/applied`;
 

@@ -1,6 +1,6 @@
-import type { Assessment, Parts } from './assessment.ts';
+import type { Assessment, Parts } from '../reconciling/assessment.ts';
 import { isPromoted } from './history.ts';
-import type { RevisionRecord } from './resources/controller-revision.ts';
+import type { RevisionRecord } from '../resources/controller-revision.ts';
 
 type DrainParts = Pick<Parts, 'history' | 'publisher' | 'signals' | 'workloads'> & {
   wake(key: string, delayMs: number): void;

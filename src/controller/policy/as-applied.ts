@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isExactNumber, isJsonObject, type Json, type JsonObject } from '../api/json.ts';
-import { withoutEmptyFields } from '../api/nulls.ts';
-import { parseResource } from '../api/parse.ts';
-import { draftOf } from '../contract/schema-drafts.ts';
-import { decodeExactly } from '../kube/wire.ts';
-import type { Stored } from './objects.ts';
+import { isExactNumber, isJsonObject, type Json, type JsonObject } from '../../api/json.ts';
+import { withoutEmptyFields } from '../../api/nulls.ts';
+import { parseResource } from '../../api/parse.ts';
+import { draftOf } from '../../contract/schema-drafts.ts';
+import { decodeExactly } from '../../kube/wire.ts';
+import type { Stored } from '../objects.ts';
 
 /** Client-side `kubectl apply` keeps the manifest here, whole, while its patch drops nulls and rounds integers. */
 export const LAST_APPLIED = 'kubectl.kubernetes.io/last-applied-configuration';

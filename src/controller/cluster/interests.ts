@@ -1,4 +1,4 @@
-import { familyOf } from '../api/id.ts';
+import { familyOf } from '../../api/id.ts';
 
 /** The things besides its own objects that a resource's fate can depend on. */
 export const TOPICS = {

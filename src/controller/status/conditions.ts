@@ -1,5 +1,5 @@
-import type { Condition } from '../api/status.ts';
-import type { Trouble } from './trouble.ts';
+import type { Condition } from '../../api/status.ts';
+import type { Trouble } from '../trouble.ts';
 
 const MAX_MESSAGE_LENGTH = 2048;
 

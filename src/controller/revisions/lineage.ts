@@ -1,10 +1,10 @@
-import type { Settings } from '../api/contract-fields.ts';
-import type { SkillEntry } from '../registry/entry.ts';
-import { settingsOf } from '../registry/revision.ts';
+import type { Settings } from '../../api/contract-fields.ts';
+import type { SkillEntry } from '../../registry/entry.ts';
+import { settingsOf } from '../../registry/revision.ts';
 import { isPromoted, type Promoted } from './history.ts';
-import { settingsIn } from './intent.ts';
-import type { Stored } from './objects.ts';
-import { recordOf, type RevisionRecord, type Snapshot } from './resources/controller-revision.ts';
+import { settingsIn } from '../policy/intent.ts';
+import type { Stored } from '../objects.ts';
+import { recordOf, type RevisionRecord, type Snapshot } from '../resources/controller-revision.ts';
 
 const isNamed = (name: string | undefined) => (snapshot: Snapshot) => snapshot.revision.name === name;
 

@@ -1,7 +1,7 @@
-import { messageOf } from '../api/problem.ts';
-import type { Proof } from '../registry/control.ts';
-import type { Revision } from '../registry/entry.ts';
-import type { Gateways } from './publishing/gateways.ts';
+import { messageOf } from '../../api/problem.ts';
+import type { Proof } from '../../registry/control.ts';
+import type { Revision } from '../../registry/entry.ts';
+import type { Gateways } from '../publishing/gateways.ts';
 
 /** Few enough that a mass apply does not crowd out callers, and enough that slow examples do not hold up the rest. */
 const MAX_RUNNING = 32;

@@ -1,19 +1,19 @@
-import { compareVersions, majorOf } from '../api/id.ts';
-import { ANNOTATIONS } from '../api/names.ts';
-import type { Fault } from '../api/resources.ts';
-import { breakingChanges } from '../contract/compatibility.ts';
-import { checkChain } from '../registry/chain-check.ts';
-import { keyOf, type Contract, type SkillEntry } from '../registry/entry.ts';
-import { isPrerequisite, referencesOf } from '../registry/references.ts';
-import type { Config } from './config.ts';
+import { compareVersions, majorOf } from '../../api/id.ts';
+import { ANNOTATIONS } from '../../api/names.ts';
+import type { Fault } from '../../api/resources.ts';
+import { breakingChanges } from '../../contract/compatibility.ts';
+import { checkChain } from '../../registry/chain-check.ts';
+import { keyOf, type Contract, type SkillEntry } from '../../registry/entry.ts';
+import { isPrerequisite, referencesOf } from '../../registry/references.ts';
+import type { Config } from '../config.ts';
 import { troubleOf } from './intent.ts';
-import type { Service } from './objects.ts';
-import { endpointTrouble } from './policy/endpoint.ts';
-import { idConflict, type FamilyFacts } from './policy/ownership.ts';
-import { hostAccessIn } from './policy/pod-security.ts';
-import { workloadOf, type Snapshot } from './resources/controller-revision.ts';
-import { makePodTemplate } from './resources/pod.ts';
-import type { Trouble } from './trouble.ts';
+import type { Service } from '../objects.ts';
+import { endpointTrouble } from './endpoint.ts';
+import { idConflict, type FamilyFacts } from './ownership.ts';
+import { hostAccessIn } from './pod-security.ts';
+import { workloadOf, type Snapshot } from '../resources/controller-revision.ts';
+import { makePodTemplate } from '../resources/pod.ts';
+import type { Trouble } from '../trouble.ts';
 
 const CHANGES_SHOWN = 5;
 

@@ -1,11 +1,11 @@
-import type { Children } from './children.ts';
-import type { ControllerRevision, Stored } from './objects.ts';
+import type { Children } from '../cluster/children.ts';
+import type { ControllerRevision, Stored } from '../objects.ts';
 import {
   makeControllerRevision,
   readControllerRevision,
   type Outcome,
   type RevisionRecord,
-} from './resources/controller-revision.ts';
+} from '../resources/controller-revision.ts';
 
 const KEPT = 5;
 

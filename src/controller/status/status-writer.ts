@@ -1,13 +1,13 @@
-import type { Kind } from '../api/resources.ts';
-import type { Condition, SkillStatus } from '../api/status.ts';
-import { canonicalJson } from '../contract/canonical.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { hasStatus } from '../kube/error.ts';
-import { EventRecorder } from '../kube/events.ts';
-import type { Caches, Term } from './caches.ts';
+import type { Kind } from '../../api/resources.ts';
+import type { Condition, SkillStatus } from '../../api/status.ts';
+import { canonicalJson } from '../../contract/canonical.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { hasStatus } from '../../kube/error.ts';
+import { EventRecorder } from '../../kube/events.ts';
+import type { Caches, Term } from '../cluster/caches.ts';
 import { conditionsOf, type Report } from './conditions.ts';
-import { Echo } from './echo.ts';
-import type { Stored } from './objects.ts';
+import { Echo } from '../cluster/echo.ts';
+import type { Stored } from '../objects.ts';
 
 const OUR_CONDITIONS = new Set(['Ready', 'Reconciling', 'Stalled', 'Degraded']);
 

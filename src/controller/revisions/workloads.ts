@@ -1,13 +1,13 @@
-import type { KubeClient } from '../kube/client.ts';
-import type { Caches } from './caches.ts';
-import { Children } from './children.ts';
-import type { Config } from './config.ts';
-import type { Deployment, Manifest, NetworkPolicy, Service, Stored } from './objects.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import type { Caches } from '../cluster/caches.ts';
+import { Children } from '../cluster/children.ts';
+import type { Config } from '../config.ts';
+import type { Deployment, Manifest, NetworkPolicy, Service, Stored } from '../objects.ts';
 import { podHealthOf, type PodHealth } from './pod-health.ts';
-import { workloadOf, type Snapshot } from './resources/controller-revision.ts';
-import { makeDeployment } from './resources/deployment.ts';
-import { makeNetworkPolicy } from './resources/network-policy.ts';
-import { makeService } from './resources/service.ts';
+import { workloadOf, type Snapshot } from '../resources/controller-revision.ts';
+import { makeDeployment } from '../resources/deployment.ts';
+import { makeNetworkPolicy } from '../resources/network-policy.ts';
+import { makeService } from '../resources/service.ts';
 
 /** The objects that run revisions' pods. A revision that needs no pods has none. */
 export class Workloads {

@@ -1,10 +1,10 @@
-import { GROUP } from '../api/names.ts';
-import { messageOf } from '../api/problem.ts';
-import { pause } from '../kube/backoff.ts';
-import { TYPES, type ConfigMap } from '../kube/objects.ts';
-import type { WatchCache } from '../kube/watch-cache.ts';
-import { WorkQueue } from '../kube/work-queue.ts';
-import type { Term } from './caches.ts';
+import { GROUP } from '../../api/names.ts';
+import { messageOf } from '../../api/problem.ts';
+import { pause } from '../../kube/backoff.ts';
+import { TYPES, type ConfigMap } from '../../kube/objects.ts';
+import type { WatchCache } from '../../kube/watch-cache.ts';
+import { WorkQueue } from '../../kube/work-queue.ts';
+import type { Term } from '../cluster/caches.ts';
 
 export const CLAIMS_LABEL = `${GROUP}/claims`;
 

@@ -1,12 +1,12 @@
-import { settingFields, settingsSchema, type Settings } from '../api/contract-fields.ts';
-import { formatPath } from '../api/located.ts';
-import { parseResource } from '../api/parse.ts';
-import { messageOf } from '../api/problem.ts';
-import type { Fault, Resource } from '../api/resources.ts';
-import { admit } from '../registry/admission.ts';
+import { settingFields, settingsSchema, type Settings } from '../../api/contract-fields.ts';
+import { formatPath } from '../../api/located.ts';
+import { parseResource } from '../../api/parse.ts';
+import { messageOf } from '../../api/problem.ts';
+import type { Fault, Resource } from '../../api/resources.ts';
+import { admit } from '../../registry/admission.ts';
 import { asApplied } from './as-applied.ts';
-import type { Stored } from './objects.ts';
-import type { Trouble } from './trouble.ts';
+import type { Stored } from '../objects.ts';
+import type { Trouble } from '../trouble.ts';
 
 // An entry holds two revisions and one set of settings, and must fit a ConfigMap of 1 MiB.
 const MAX_SPEC_KIB = 384;

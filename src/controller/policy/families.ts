@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
-import { familyOf } from '../api/id.ts';
+import { familyOf } from '../../api/id.ts';
 import type { Claims } from './claims.ts';
-import type { Contender, FamilyFacts } from './policy/ownership.ts';
+import type { Contender, FamilyFacts } from './ownership.ts';
 
 /** Who wants which family, and who has it. */
 export class Families {

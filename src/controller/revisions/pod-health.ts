@@ -1,7 +1,7 @@
-import { objectAt, objectsIn } from './resources/merge.ts';
-import type { ContainerStatus, Deployment, Pod } from './objects.ts';
-import { CONTAINER_NAME } from './resources/pod.ts';
-import type { Trouble } from './trouble.ts';
+import { objectAt, objectsIn } from '../resources/merge.ts';
+import type { ContainerStatus, Deployment, Pod } from '../objects.ts';
+import { CONTAINER_NAME } from '../resources/pod.ts';
+import type { Trouble } from '../trouble.ts';
 
 const PULL_FAILURES = new Set(['ErrImagePull', 'ImagePullBackOff', 'ErrImageNeverPull', 'InvalidImageName']);
 const START_FAILURES = new Set(['CreateContainerConfigError', 'CreateContainerError', 'RunContainerError']);

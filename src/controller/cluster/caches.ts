@@ -1,10 +1,10 @@
 import type { Logger } from 'pino';
-import { LABELS, OBJECTS } from '../api/names.ts';
-import type { Kind } from '../api/resources.ts';
-import type { KubeClient } from '../kube/client.ts';
-import { SERVICE_NAME_LABEL, TYPES, type ConfigMap, type EndpointSlice, type ObjectType } from '../kube/objects.ts';
-import { WatchCache } from '../kube/watch-cache.ts';
-import { CLAIMS_LABEL } from './claims.ts';
+import { LABELS, OBJECTS } from '../../api/names.ts';
+import type { Kind } from '../../api/resources.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { SERVICE_NAME_LABEL, TYPES, type ConfigMap, type EndpointSlice, type ObjectType } from '../../kube/objects.ts';
+import { WatchCache } from '../../kube/watch-cache.ts';
+import { CLAIMS_LABEL } from '../policy/claims.ts';
 import {
   ownerOf,
   type ControllerRevision,
@@ -14,8 +14,8 @@ import {
   type Pod,
   type Service,
   type Stored,
-} from './objects.ts';
-import type { SkillRepair } from './repairs/objects.ts';
+} from '../objects.ts';
+import type { SkillRepair } from '../repairs/objects.ts';
 
 /** One term as leader. Every request through `client` fails once `signal` aborts. */
 export interface Term {

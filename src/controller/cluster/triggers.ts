@@ -1,9 +1,9 @@
-import { API_VERSION, LABELS } from '../api/names.ts';
-import { isKind } from '../api/parse.ts';
-import { keyOf } from '../registry/entry.ts';
+import { API_VERSION, LABELS } from '../../api/names.ts';
+import { isKind } from '../../api/parse.ts';
+import { keyOf } from '../../registry/entry.ts';
 import type { Caches } from './caches.ts';
 import { TOPICS, type Interests } from './interests.ts';
-import { ownerOf, type Manifest, type Stored } from './objects.ts';
+import { ownerOf, type Manifest, type Stored } from '../objects.ts';
 
 export const keyOfStored = ({ kind, metadata }: Stored): string => keyOf({ kind, ...metadata });
 

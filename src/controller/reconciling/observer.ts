@@ -1,14 +1,14 @@
-import type { RolloutNotice } from '../api/notices.ts';
+import type { RolloutNotice } from '../../api/notices.ts';
 import type { Parts } from './assessment.ts';
 import type { CandidateFacts, Facts } from './decision.ts';
-import type { Promoted } from './history.ts';
-import type { Stored } from './objects.ts';
-import type { PodHealth } from './pod-health.ts';
-import type { RevisionRecord, Snapshot } from './resources/controller-revision.ts';
-import type { RolloutFacts } from './rollout/judge.ts';
-import { progressUnder } from './rollout/progress.ts';
-import { noticeOf } from './rollout/story.ts';
-import { Sleeper, type Rest } from './sleep/sleeper.ts';
+import type { Promoted } from '../revisions/history.ts';
+import type { Stored } from '../objects.ts';
+import type { PodHealth } from '../revisions/pod-health.ts';
+import type { RevisionRecord, Snapshot } from '../resources/controller-revision.ts';
+import type { RolloutFacts } from '../rollout/judge.ts';
+import { progressUnder } from '../rollout/progress.ts';
+import { noticeOf } from '../rollout/story.ts';
+import { Sleeper, type Rest } from '../sleep/sleeper.ts';
 
 interface Revisions {
   readonly desired?: Snapshot;

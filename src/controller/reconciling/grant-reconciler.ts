@@ -1,11 +1,11 @@
-import type { SkillGrant } from '../api/resources.ts';
-import type { Standing } from './conditions.ts';
-import { admissionOf } from './intent.ts';
-import type { Stored } from './objects.ts';
-import type { Publisher } from './publishing/publisher.ts';
+import type { SkillGrant } from '../../api/resources.ts';
+import type { Standing } from '../status/conditions.ts';
+import { admissionOf } from '../policy/intent.ts';
+import type { Stored } from '../objects.ts';
+import type { Publisher } from '../publishing/publisher.ts';
 import type { Reconciler } from './reconcilers.ts';
-import { isReady, type StatusWriter } from './status-writer.ts';
-import type { Trouble } from './trouble.ts';
+import { isReady, type StatusWriter } from '../status/status-writer.ts';
+import type { Trouble } from '../trouble.ts';
 
 /** A grant has no last good form: the edit that broke it may have been meant to take rights away. */
 export class GrantReconciler implements Reconciler {

@@ -1,9 +1,9 @@
-import type { Proof } from '../registry/control.ts';
-import type { PodHealth } from './pod-health.ts';
-import type { Delivery } from './publishing/publisher.ts';
-import { judge, type RolloutFacts, type Ruling } from './rollout/judge.ts';
-import type { Rest } from './sleep/sleeper.ts';
-import type { Trouble } from './trouble.ts';
+import type { Proof } from '../../registry/control.ts';
+import type { PodHealth } from '../revisions/pod-health.ts';
+import type { Delivery } from '../publishing/publisher.ts';
+import { judge, type RolloutFacts, type Ruling } from '../rollout/judge.ts';
+import type { Rest } from '../sleep/sleeper.ts';
+import type { Trouble } from '../trouble.ts';
 
 export interface Failure {
   readonly passed: number;

@@ -1,10 +1,10 @@
-import type { KubeClient } from '../kube/client.ts';
-import { hasStatus } from '../kube/error.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { hasStatus } from '../../kube/error.ts';
 import type { ChildCache } from './caches.ts';
 import { isApplied, stamped } from './drift.ts';
 import { Echo } from './echo.ts';
-import { ownerOf, type Manifest } from './objects.ts';
-import { TroubleError } from './trouble.ts';
+import { ownerOf, type Manifest } from '../objects.ts';
+import { TroubleError } from '../trouble.ts';
 
 /** Invalid, forbidden by a quota or policy, or (500) not of the kind's shape. */
 const REFUSALS = [400, 403, 422, 500];

@@ -1,14 +1,14 @@
 import { Assessor, type Assessment, type Parts } from './assessment.ts';
 import { candidateReplicas, servingReplicas } from './decision.ts';
-import { Drain } from './drain.ts';
-import { abandoned, promotion } from './lineage.ts';
-import type { Stored } from './objects.ts';
+import { Drain } from '../revisions/drain.ts';
+import { abandoned, promotion } from '../revisions/lineage.ts';
+import type { Stored } from '../objects.ts';
 import type { Reconciler } from './reconcilers.ts';
-import { detailsOf, reportOf } from './report.ts';
-import type { RevisionRecord } from './resources/controller-revision.ts';
-import { deadlineOf } from './rollout/progress.ts';
-import type { StatusWriter } from './status-writer.ts';
-import { TroubleError, type Trouble } from './trouble.ts';
+import { detailsOf, reportOf } from '../status/report.ts';
+import type { RevisionRecord } from '../resources/controller-revision.ts';
+import { deadlineOf } from '../rollout/progress.ts';
+import type { StatusWriter } from '../status/status-writer.ts';
+import { TroubleError, type Trouble } from '../trouble.ts';
 
 /** No watch tells us when a quota is raised, or when someone else's object of our name goes away. */
 const SETBACK_RETRY_MS = 15_000;
