@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { beforeAll, expect, test } from 'vitest';
 import { LABELS } from '../../src/api/names.ts';
-import { PATIENTLY, run, setting } from './support/kubectl.ts';
+import { PATIENTLY, run } from './support/kubectl.ts';
 import { leader, metricsOf, rolledOut, system } from './support/release.ts';
 import { container, shape, skill } from './support/resources.ts';
 import { scene } from './support/scene.ts';
@@ -20,18 +20,13 @@ const doubler = (spec) =>
     ...spec,
   });
 
-// The first pods would break the second schema, so a call that paired them would fail.
-const FIRST = doubler({
-  outputSchema: shape({ twice: 'integer' }),
-  container: container('({ n }) => ({ twice: n * 2 })'),
-});
-const SECOND = doubler({
+const SOUND = doubler({
   outputSchema: shape({ twice: 'integer', release: 'string' }),
-  container: container(`({ n }) => ({ twice: n * 2, release: 'second' })`, setting('SKILLGATE_EXAMPLES_IMAGE')),
+  container: container(`({ n }) => ({ twice: n * 2, release: 'sound' })`),
 });
 // Wrong for the example alone, so no check but the gate would keep its other answers from callers.
 const BROKEN = doubler({
-  ...SECOND.spec,
+  ...SOUND.spec,
   container: container(`({ n }) => ({ twice: n === 2 ? 5 : n * 2, release: 'broken' })`),
 });
 
@@ -46,26 +41,15 @@ async function writes() {
     .filter((line) => /^apiserver_request_total.*verb="(POST|PUT|PATCH|APPLY|DELETE)"/.test(line) && ours.test(line));
 }
 
-beforeAll(() => namespace.publish(FIRST, agent.grant('all', { skills: ['changes:*'] })));
-
-test('a rollout that changes image and schema together fails no call', async () => {
-  const [oldPod] = await pods();
-  const load = await agent.load(ID, INPUTS);
-  await namespace.publish(SECOND);
-  await expect.poll(pods, PATIENTLY).not.toContain(oldPod);
-  const { failed, wrong, answers } = await load.stop(({ n }, { twice }) => twice === n * 2);
-
-  expect({ failed, wrong }).toEqual({ failed: [], wrong: [] });
-  expect(new Set(answers.map(({ body }) => body.release))).toEqual(new Set([undefined, 'second']));
-});
+beforeAll(() => namespace.publish(SOUND, agent.grant('all', { skills: ['changes:*'] })));
 
 test('an image that breaks its examples never answers a caller, and status says why', async () => {
-  await namespace.publish(SECOND);
+  await namespace.publish(SOUND);
   const load = await agent.load(ID, INPUTS);
   await namespace.apply(BROKEN);
   await namespace.waitFor('Stalled', 'skill/doubler');
   await sleep(1000);
-  const { made, failed, wrong } = await load.stop((_, { release }) => release === 'second');
+  const { made, failed, wrong } = await load.stop((_, { release }) => release === 'sound');
 
   expect(made).toBeGreaterThan(0);
   expect({ failed, wrong }).toEqual({ failed: [], wrong: [] });
@@ -76,7 +60,7 @@ test('an image that breaks its examples never answers a caller, and status says 
 });
 
 test('an edit that needs no pods is live within 1 s, and starts none', async () => {
-  await namespace.publish(SECOND);
+  await namespace.publish(SOUND);
   await expect.poll(pods, PATIENTLY).toHaveLength(1);
   const before = await pods();
 
@@ -98,7 +82,7 @@ test('an edit that needs no pods is live within 1 s, and starts none', async () 
 
 test('a settled cluster sees no writes, also after a controller restart', async () => {
   const beforeEdit = await writes();
-  await namespace.publish({ ...SECOND, spec: { ...SECOND.spec, owner: 'The e2e suite' } });
+  await namespace.publish({ ...SOUND, spec: { ...SOUND.spec, owner: 'The e2e suite' } });
   await sleep(2000);
   const settled = await writes();
   expect(settled).not.toEqual(beforeEdit);

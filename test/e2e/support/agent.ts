@@ -95,21 +95,20 @@ export class Agent {
     return this.post(invokePath(id), input, options);
   }
 
-  /** Calls `id` steadily, taking `inputs` in turn and never retrying, until the load is stopped. */
+  /** Calls `id` steadily, taking `inputs` in turn, until the load is stopped. */
   async load(
     id: string,
     inputs: unknown[],
-    { callers = 4, pauseMs = 50, ...options }: LoadOptions = {},
+    { callers = 4, pauseMs = 50, keyed, ...options }: LoadOptions = {},
   ): Promise<Load> {
     const name = randomUUID();
     const requests = inputs.map((input) => requestOf(invokePath(id), input, options));
-    await this.#send('startLoad', { name, requests, callers, pauseMs });
+    await this.#send('startLoad', { name, requests, callers, pauseMs, keyed });
     return {
       stop: async (isRight) => {
         const answers: Answer[] = (await this.#send('stopLoad', { name })).map(parsed);
         const failed = answers.filter(({ status }) => status !== 200);
         const wrong = answers.filter(({ status, sent, body }) => status === 200 && !isRight(JSON.parse(sent), body));
-        console.log(`${id}: ${answers.length} calls made, ${failed.length} failed, ${wrong.length} wrong`);
         return { made: answers.length, failed, wrong, answers };
       },
     };
@@ -128,6 +127,8 @@ export class Agent {
 interface LoadOptions extends Options {
   callers?: number;
   pauseMs?: number;
+  /** Gives each input a new `key`, which is also its Idempotency-Key, and sends it twice. */
+  keyed?: boolean;
 }
 
 const invokePath = (id: string): string => `/skills/${id}/invoke`;

@@ -1,17 +1,18 @@
-import { startPostgres } from '../../support/postgres.ts';
+import type { TestProject } from 'vitest/node';
+import { startDatabase } from './database.ts';
 import { run, setting, SUITE_LABEL } from './kubectl.ts';
 import { helm, install, system } from './release.ts';
 
 const OUR_CRDS = ['customresourcedefinitions', '--selector=app.kubernetes.io/name=skillgate'];
 
 /** Installs the chart once for the whole suite, and returns what removes it again. */
-export default async function setUp(): Promise<() => Promise<void>> {
+export default async function setUp(project: TestProject): Promise<() => Promise<void>> {
   for (const name of ['KUBECONFIG', 'SKILLGATE_IMAGE', 'SKILLGATE_EXAMPLES_IMAGE']) setting(name);
   // Removing the CRDs at the end removes every Skill, so they must be the suite's own.
   if ((await run('kubectl', ['api-resources', '--api-group=skillgate.dev', '--output=name'])).trim()) {
     throw new Error("This cluster already has Skillgate's CRDs. The suite needs a cluster without Skillgate.");
   }
-  const database = await startDatabase();
+  const database = await startDatabase(project);
 
   async function tearDown(): Promise<void> {
     try {
@@ -36,9 +37,4 @@ export default async function setUp(): Promise<() => Promise<void>> {
     throw error;
   }
   return tearDown;
-}
-
-async function startDatabase(): Promise<{ url: string; close(): Promise<void> }> {
-  const url = process.env.SKILLGATE_E2E_DATABASE_URL;
-  return url ? { url, close: async () => {} } : startPostgres(setting('SKILLGATE_E2E_DATABASE_HOST'));
 }

@@ -21,6 +21,8 @@ export async function run(program: string, args: string[], stdin?: string): Prom
   return (await running).stdout;
 }
 
+export const namesOf = (objects: any[]): string[] => objects.map(({ metadata }) => metadata.name);
+
 /** kubectl, bound to one namespace. */
 export class Namespace {
   readonly name: string;

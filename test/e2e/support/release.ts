@@ -14,6 +14,11 @@ export const helm = (...args: string[]): Promise<string> => run('helm', ['--name
 export const podsOf = (component: 'gateway' | 'controller'): Promise<any[]> =>
   system.pods(`app.kubernetes.io/component=${component}`);
 
+/** A gateway pod's own address. */
+export const originOf = (pod: any): string => `http://${pod.status.podIP}:8080`;
+
+export const gatewayOrigins = async (): Promise<string[]> => (await podsOf('gateway')).map(originOf);
+
 export function splitImage(image: string): { repository: string; tag: string } {
   const colon = image.lastIndexOf(':');
   if (colon <= image.lastIndexOf('/')) throw new Error(`The image ${image} needs a tag.`);

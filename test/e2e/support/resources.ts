@@ -38,3 +38,27 @@ export const container = (handler: string, image: string = setting('SKILLGATE_IM
   command: fixtureCommand('skill-server.mjs'),
   env: [{ name: 'HANDLER', value: handler }],
 });
+
+/** A Pod that runs a file of fixtures/ on `$PORT`, and its Service. */
+export function server(name: string, fixture: string, port: number): object[] {
+  const labels = { 'skillgate.dev/e2e-server': name };
+  const main = {
+    name,
+    image: setting('SKILLGATE_IMAGE'),
+    command: fixtureCommand(fixture),
+    env: [{ name: 'PORT', value: '8080' }],
+    readinessProbe: { tcpSocket: { port: 8080 }, periodSeconds: 1, timeoutSeconds: 5, failureThreshold: 10 },
+    securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: ['ALL'] } },
+  };
+  const spec = {
+    containers: [main],
+    enableServiceLinks: false,
+    terminationGracePeriodSeconds: 1,
+    securityContext: { runAsNonRoot: true, seccompProfile: { type: 'RuntimeDefault' } },
+  };
+  const ports = [{ port, targetPort: 8080 }];
+  return [
+    { apiVersion: 'v1', kind: 'Pod', metadata: { name, labels }, spec },
+    { apiVersion: 'v1', kind: 'Service', metadata: { name }, spec: { selector: labels, ports } },
+  ];
+}

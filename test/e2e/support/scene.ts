@@ -3,11 +3,16 @@ import { Agent } from './agent.ts';
 import { Namespace } from './kubectl.ts';
 import { install, system } from './release.ts';
 
+export interface Scene {
+  namespace: Namespace;
+  agent: Agent;
+}
+
 /**
  * Gives a test file a namespace with an agent in it, on an install with the given Helm arguments.
  * A family of ids belongs to one namespace for good, so each file uses a domain of its own.
  */
-export function scene(name: string, ...helmArgs: string[]): { namespace: Namespace; agent: Agent } {
+export function scene(name: string, ...helmArgs: string[]): Scene {
   const namespace = new Namespace(name);
   const agent = new Agent(namespace);
 
