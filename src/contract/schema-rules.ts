@@ -1,7 +1,7 @@
 import { spend } from './budget.ts';
 import { canonicalJson } from './canonical.ts';
-import { parseJson } from './json.ts';
-import { reach, type SchemaNode, subschemasOf, TARGET, type TypeName } from './schema-node.ts';
+import type { SchemaNode, TypeName } from './schema-node.ts';
+import { unlinkSchema } from './schema-unlink.ts';
 
 /** Keywords that are read together, and the type of value that they bind if there is only one. */
 const RULES: readonly { keywords: readonly (keyof SchemaNode & string)[]; type?: TypeName }[] = [
@@ -27,14 +27,7 @@ export function addedRules(before: readonly SchemaNode[], after: readonly Schema
 /** The same for the same rule, wherever its definitions stand and however it is described. */
 function textOf(node: SchemaNode, keywords: readonly (keyof SchemaNode)[]): string {
   const rule: SchemaNode = Object.fromEntries(keywords.map((keyword) => [keyword, node[keyword]]));
-  const nodes = reach([rule], (part) => [...subschemasOf(part), part.not ?? part, part.propertyNames ?? part]);
-  const targets = [...new Set(nodes.flatMap((part) => part[TARGET] ?? []))];
-  const isNode = new Set<unknown>(nodes);
-  const text = JSON.stringify([rule, ...targets], function (this: SchemaNode, key, value: unknown) {
-    if (!isNode.has(this)) return value;
-    if (key === 'description') return undefined;
-    return key === '$ref' ? targets.indexOf(this[TARGET]!) : value;
-  });
+  const text = canonicalJson(unlinkSchema(rule, 'description'));
   spend(20 * text.length);
-  return canonicalJson(parseJson(text, Infinity));
+  return text;
 }

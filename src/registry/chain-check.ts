@@ -1,8 +1,10 @@
 import { formatPath } from '../api/located.ts';
 import type { Fault, SkillChain } from '../api/resources.ts';
-import { follow, literalMisfits, shapeMisfits, type Placement, type TemplateReference } from './chain-fit.ts';
+import { CONTEXT_KEY } from '../contract/context.ts';
+import type { TemplateReference } from '../contract/template.ts';
+import { follow, literalMisfits, shapeMisfits, type Placement } from './chain-fit.ts';
 import { planOf, type ChainPlan, type PlannedStep, type Resolve } from './chain-plan.ts';
-import { ANY, declares, shapeOf, type Shape } from './chain-shapes.ts';
+import { ANY, declares, forbidsFurtherFields, shapeOf, type Shape } from './chain-shapes.ts';
 import { frontOf, keyOf, type Contract, type SkillEntry } from './entry.ts';
 import { specFault } from './fault.ts';
 import { calleesOf } from './references.ts';
@@ -11,6 +13,7 @@ import { revisionOf } from './revision.ts';
 interface Scope {
   readonly plan: ChainPlan;
   readonly contract: Contract;
+  readonly input: Shape;
   /** The step whose input is being checked. The chain's output has none. */
   readonly reader?: PlannedStep;
 }
@@ -44,23 +47,18 @@ function mayBeAbsent(source: PlannedStep, reader: PlannedStep | undefined): bool
   return source.spec.onFailure === 'continue' || source.spec.when !== reader?.spec.when;
 }
 
-function inputShape(contract: Contract, { path: [key] }: TemplateReference): Shape {
-  const shape = shapeOf(contract.inputSchema);
-  const isExtra =
-    key === '_context' || (contract.unknownFields === 'allow' && shape.schema.additionalProperties !== false);
-  return isExtra && key !== undefined && !declares(shape, String(key)) ? ANY : shape;
+function inputShape({ contract, input }: Scope, { path: [key] }: TemplateReference): Shape {
+  const isExtra = key === CONTEXT_KEY || (contract.unknownFields === 'allow' && !forbidsFurtherFields(input));
+  return isExtra && key !== undefined && !declares(input, String(key)) ? ANY : input;
 }
 
-function referenceMisfits(
-  reference: TemplateReference,
-  { slot }: Placement,
-  { plan, contract, reader }: Scope,
-): string[] {
+function referenceMisfits(reference: TemplateReference, { slot }: Placement, scope: Scope): string[] {
+  const { plan, reader } = scope;
   const { root, path, whole } = reference;
   const source = root === 'input' ? undefined : plan.named.get(root);
   if (source && reader && source.index >= reader.index)
     return [`${root} is the output of this or a later step; move that step up`];
-  const shape = follow(source?.output ?? inputShape(contract, reference), reference);
+  const shape = follow(source?.output ?? inputShape(scope, reference), reference);
   if (typeof shape === 'string')
     return [source || path.length === 0 ? shape : `${shape} (or name an earlier step's outputAs)`];
   if (source && (slot.isRequired || !whole) && mayBeAbsent(source, reader)) {
@@ -114,7 +112,8 @@ function outputFaults(scope: Scope): Fault[] {
  * `DependencyMissing` fault, and nothing is assumed of its contract.
  */
 export function checkChain(chain: SkillChain, resolve: Resolve): Fault[] {
-  const scope = { plan: planOf(chain, resolve), contract: revisionOf(chain).contract };
+  const { contract } = revisionOf(chain);
+  const scope = { plan: planOf(chain, resolve), contract, input: shapeOf(contract.inputSchema) };
   const faults = scope.plan.steps.flatMap((step) => {
     const { skill } = step.spec;
     const path = ['steps', step.index, 'skill'];

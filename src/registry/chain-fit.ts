@@ -2,21 +2,25 @@ import { isJsonObject, type Json } from '../api/json.ts';
 import { formatPath } from '../api/located.ts';
 import { suggest } from '../api/nearest.ts';
 import type { Fault } from '../api/resources.ts';
-import type { Template } from '../contract/template.ts';
+import { CONTEXT_KEY } from '../contract/context.ts';
+import { typeNameOf } from '../contract/schema-shapes.ts';
+import type { Template, TemplateReference } from '../contract/template.ts';
 import {
-  ANY,
+  containersIn,
   declares,
   fieldsOf,
+  forbidsFurtherFields,
   listsAllFields,
   memberOf,
   neededBy,
-  typeOfValue,
   typesOf,
   type Shape,
 } from './chain-shapes.ts';
 
 type Path = Fault['path'];
-export type TemplateReference = Template['references'][number];
+
+/** Bounds the comparison of two schemas. What lies deeper is checked at each call. */
+const MAX_PAIRS = 2000;
 
 /** Where a value goes. */
 export interface Slot {
@@ -24,8 +28,6 @@ export interface Slot {
   /** What takes the value, for messages: a skill's id, or `outputSchema`. */
   readonly taker: string;
   readonly isRequired: boolean;
-  /** The gateway refuses undeclared keys here although the schema does not: `unknownFields: reject`. */
-  readonly rejectsUnknown?: boolean;
 }
 
 /** A value of a template, with the references that it holds itself and the slot that it fills. */
@@ -59,15 +61,14 @@ export function follow(start: Shape, { root, path }: TemplateReference): Shape |
   for (const [index, key] of path.entries()) {
     const holder = formatPath([root, ...path.slice(0, index)]);
     const types = typesOf(shape);
-    const isIndex = typeof key === 'number' || /^\d+$/.test(key);
-    if (key === 'length' && types?.some((type) => type === 'array' || type === 'string')) return ANY;
+    const isIndex = typeof key === 'number';
     if (types && !types.includes('object') && !(isIndex && types.includes('array'))) {
       return `${holder} is ${types.join(' or ')}, so it has no ${key}`;
     }
     if (!isIndex && listsAllFields(shape) && !declares(shape, key)) {
       return `the schema of ${holder} declares no ${key}; ${suggest(key, fieldsOf(shape))}`;
     }
-    shape = memberOf(shape, isIndex && types?.includes('array') ? Number(key) : key);
+    shape = memberOf(shape, types?.includes('array') === false ? String(key) : key);
   }
   return shape;
 }
@@ -79,10 +80,10 @@ function typeClash(given: readonly string[] | undefined, { shape, taker }: Slot)
   return `is ${given.join(' or ')}, but ${taker} takes ${wanted.join(' or ')}`;
 }
 
-function undeclared(keys: readonly string[], { shape, taker, rejectsUnknown }: Slot): string[] {
-  if (!listsAllFields(shape) || !(rejectsUnknown || shape.schema.additionalProperties === false)) return [];
+function undeclared(keys: readonly string[], { shape, taker }: Slot): string[] {
+  if (!forbidsFurtherFields(shape)) return [];
   return keys
-    .filter((key) => key !== '_context' && !declares(shape, key))
+    .filter((key) => key !== CONTEXT_KEY && !declares(shape, key))
     .map((key) => `has ${key}, which ${taker} does not declare; ${suggest(key, fieldsOf(shape))}`);
 }
 
@@ -92,7 +93,7 @@ function missing(has: (key: string) => boolean, { shape, taker }: Slot): string[
 
 /** Why a value that is written out, or text with references in it, does not fit. Its members are judged apart. */
 export function literalMisfits({ value, slot }: Placement): string[] {
-  const clash = typeClash([typeOfValue(value)], slot);
+  const clash = typeClash([typeNameOf(value)], slot);
   if (clash) return [clash];
   if (!isJsonObject(value)) return [];
   return [...missing((key) => Object.hasOwn(value, key), slot), ...undeclared(Object.keys(value), slot)];
@@ -102,7 +103,9 @@ export function literalMisfits({ value, slot }: Placement): string[] {
 export function shapeMisfits(start: Shape, startName: Path, startSlot: Slot): string[] {
   const misfits: string[] = [];
   // Schemas may refer to themselves, so each pair of them is opened once.
-  const opened = new Map<Json, Set<Json>>();
+  const opened = new Set<string>();
+  const ids = new Map<Shape, number>();
+  const idOf = (part: Shape): number => ids.get(part) ?? ids.set(part, ids.size).size - 1;
   const queue = [{ given: start, name: startName, slot: startSlot }];
   for (const { given, name, slot } of queue) {
     const clash = typeClash(typesOf(given), slot);
@@ -110,11 +113,11 @@ export function shapeMisfits(start: Shape, startName: Path, startSlot: Slot): st
     const own = clash ? [clash] : [...missing(has, slot), ...undeclared(fieldsOf(given), slot)];
     misfits.push(...own.map((misfit) => `${formatPath(name)} ${misfit}`));
 
-    const [from, to] = [given, slot.shape].map(({ schema }) => schema.properties ?? schema.items);
-    if (clash || !from || !to || opened.get(from)?.has(to)) continue;
-    opened.set(from, (opened.get(from) ?? new Set()).add(to));
+    const [from, to] = [given, slot.shape].map((shape) => containersIn(shape).map(idOf).join());
+    if (clash || !from || !to || opened.has(`${from} ${to}`) || opened.size === MAX_PAIRS) continue;
+    opened.add(`${from} ${to}`);
     for (const key of [...fieldsOf(given), 0]) {
-      const inner = { ...slot, shape: memberOf(slot.shape, key), rejectsUnknown: false };
+      const inner = { ...slot, shape: memberOf(slot.shape, key) };
       queue.push({ given: memberOf(given, key), name: [...name, key], slot: inner });
     }
   }

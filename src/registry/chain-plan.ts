@@ -1,4 +1,5 @@
 import type { SkillChain } from '../api/resources.ts';
+import { rejectUnknownFields } from '../contract/schema-node.ts';
 import { placementsOf, type Placement } from './chain-fit.ts';
 import { ANY, shapeOf, type Shape } from './chain-shapes.ts';
 import { compileRevision, type CompiledChain, type CompiledStep } from './compile.ts';
@@ -31,15 +32,15 @@ export function planOf(chain: SkillChain, resolve: Resolve): ChainPlan {
   const steps = compiled.steps.map((step, index): PlannedStep => {
     const entry = resolve(step.spec.skill, metadata.namespace);
     const contract = entry && frontOf(entry).contract;
+    const input = contract ? shapeOf(contract.inputSchema) : ANY;
     return {
       ...step,
       index,
       entry,
       placements: placementsOf(step.spec.input ?? {}, step.input, {
-        shape: contract ? shapeOf(contract.inputSchema) : ANY,
+        shape: contract?.unknownFields === 'reject' ? rejectUnknownFields(input) : input,
         taker: step.spec.skill,
         isRequired: true,
-        rejectsUnknown: contract?.unknownFields === 'reject',
       }),
       output: contract ? shapeOf(contract.outputSchema) : ANY,
       isSkippable: step.when !== undefined || step.spec.onFailure === 'continue',

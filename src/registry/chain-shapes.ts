@@ -1,97 +1,91 @@
-import { isExactNumber, isJsonObject, type Json, type JsonObject } from '../api/json.ts';
+// What a schema says for certain of a value. Wherever it leaves a choice, nothing is assumed, and each call is checked.
+import type { JsonObject } from '../api/json.ts';
+import { withinBudget } from '../contract/budget.ts';
+import { linkSchema } from '../contract/schema-link.ts';
+import {
+  branchesOf,
+  childrenAt,
+  conjunctsOf,
+  declaredKeys,
+  NOTHING,
+  reach,
+  type SchemaNode,
+  type TypeName,
+} from '../contract/schema-node.ts';
+import { ALL_TYPES, certainFor, typesIn } from '../contract/schema-shapes.ts';
+import type { Step } from '../contract/values.ts';
 
-/** What a schema plainly says of a value. Wherever it is not plain, nothing is assumed, and each call is checked. */
-export interface Shape {
-  readonly schema: JsonObject;
-  /** The schema that `$ref`s start from. */
-  readonly root: JsonObject;
-}
+export type Shape = SchemaNode;
 
-export const ANY: Shape = { schema: {}, root: {} };
+export const ANY: Shape = {};
 
-const MAX_HOPS = 8;
-const OPENING_KEYWORDS = [
-  'patternProperties',
-  'allOf',
-  'anyOf',
-  'oneOf',
-  'if',
-  'dependentSchemas',
-  'dependencies',
-  '$ref',
-];
-
-function pointedAt(root: JsonObject, reference: string): Json | undefined {
-  const parts = reference
-    .split('/')
-    .slice(1)
-    .map((part) => part.replaceAll('~1', '/').replaceAll('~0', '~'));
-  return parts.reduce<Json | undefined>((node, part) => (isJsonObject(node) ? node[part] : undefined), root);
-}
-
-function within(root: JsonObject, node: Json | undefined, hops: number = 0): Shape {
-  if (!isJsonObject(node)) return ANY;
-  const { $ref, ...siblings } = node;
-  if (typeof $ref !== 'string' || !/^#(\/|$)/.test($ref) || 'properties' in node || hops === MAX_HOPS)
-    return { schema: node, root };
-  const target = within(root, pointedAt(root, $ref), hops + 1).schema;
-  return { schema: Object.keys(siblings).length > 0 ? { ...target, ...siblings } : target, root };
-}
+const certainParts = (shape: Shape, type: TypeName = 'object'): Shape[] =>
+  reach([shape], (part) => certainFor(type, part));
+const possibleParts = (shape: Shape): Shape[] => reach([shape], branchesOf);
+const furtherFieldsOf = (part: Shape): Shape | undefined => part.additionalProperties ?? part.unevaluatedProperties;
 
 export function shapeOf(schema: JsonObject): Shape {
-  return within(schema, schema);
-}
-
-export function typeOfValue(value: Json): string {
-  if (value === null) return 'null';
-  if (isExactNumber(value)) return 'number';
-  if (typeof value === 'number') return Number.isInteger(value) ? 'integer' : 'number';
-  return Array.isArray(value) ? 'array' : typeof value;
-}
-
-function ownTypes({ type, nullable, enum: choices }: JsonObject): string[] | undefined {
-  if (type !== undefined) return [...([type].flat() as string[]), ...(nullable === true ? ['null'] : [])];
-  return Array.isArray(choices) ? choices.map(typeOfValue) : undefined;
+  return linkSchema(schema).root;
 }
 
 /** The JSON types that a value may have, if the schema limits them. */
-export function typesOf({ schema, root }: Shape): string[] | undefined {
-  const branches = schema.anyOf ?? schema.oneOf;
-  const lists =
-    schema.type === undefined && Array.isArray(branches)
-      ? branches.map((branch) => ownTypes(within(root, branch).schema))
-      : [ownTypes(schema)];
-  return lists.every((list) => list !== undefined) ? [...new Set(lists.flat())] : undefined;
+export function typesOf(shape: Shape): TypeName[] | undefined {
+  const types = typesIn(shape);
+  if (types.length === 0 || types.length === ALL_TYPES.length) return undefined;
+  return types.filter((type) => type !== 'integer' || !types.includes('number'));
 }
 
-export function fieldsOf({ schema }: Shape): string[] {
-  return isJsonObject(schema.properties) ? Object.keys(schema.properties) : [];
+export function fieldsOf(shape: Shape): string[] {
+  return declaredKeys(certainParts(shape));
+}
+
+export function declares(shape: Shape, key: string): boolean {
+  return declaredKeys(possibleParts(shape)).includes(key);
 }
 
 /** Required fields that no default fills in. */
 export function neededBy(shape: Shape): string[] {
-  const { required } = shape.schema;
-  return Array.isArray(required)
-    ? (required as string[]).filter((key) => !('default' in memberOf(shape, key).schema))
-    : [];
-}
-
-/** Whether the schema lists its fields and says nothing of further ones, or forbids them. */
-export function listsAllFields({ schema }: Shape): boolean {
-  const further = schema.additionalProperties ?? schema.unevaluatedProperties ?? false;
-  return isJsonObject(schema.properties) && further === false && !OPENING_KEYWORDS.some((keyword) => keyword in schema);
-}
-
-export function declares(shape: Shape, key: string): boolean {
-  const { properties, required } = shape.schema;
-  return (
-    (isJsonObject(properties) && Object.hasOwn(properties, key)) || (Array.isArray(required) && required.includes(key))
+  const required = new Set(certainParts(shape).flatMap((part) => part.required ?? []));
+  return [...required].filter((key) =>
+    reach([memberOf(shape, key)], conjunctsOf).every((part) => part.default === undefined),
   );
 }
 
-export function memberOf({ schema, root }: Shape, key: string | number): Shape {
-  if (typeof key === 'number') return schema.prefixItems ? ANY : within(root, schema.items);
-  if (isJsonObject(schema.properties) && Object.hasOwn(schema.properties, key))
-    return within(root, schema.properties[key]);
-  return schema.patternProperties ? ANY : within(root, schema.additionalProperties);
+/** Whether the schema lists its fields and says nothing of further ones, or forbids them. */
+export function listsAllFields(shape: Shape): boolean {
+  const isOpen = (part: Shape): boolean =>
+    part.patternProperties !== undefined || (furtherFieldsOf(part) !== undefined && !furtherFieldsOf(part)?.[NOTHING]);
+  return certainParts(shape).some((part) => part.properties) && !possibleParts(shape).some(isOpen);
+}
+
+export function forbidsFurtherFields(shape: Shape): boolean {
+  return listsAllFields(shape) && certainParts(shape).some((part) => furtherFieldsOf(part)?.[NOTHING]);
+}
+
+export function isSecret(shape: Shape): boolean {
+  return possibleParts(shape).some((part) => part.writeOnly);
+}
+
+/** The subschemas that describe a value's members. Two shapes with the same ones have the same members. */
+export function containersIn(shape: Shape): Shape[] {
+  return possibleParts(shape).filter((part) => part.properties ?? part.items ?? part.prefixItems);
+}
+
+/** A member that is secret in any alternative, or is part of a secret, stays secret. */
+export function memberOf(shape: Shape, key: Step): Shape {
+  const describing = (parts: readonly Shape[]): Shape[] =>
+    (withinBudget(key, () => parts.flatMap((part) => childrenAt(part, key))) ?? []).filter(
+      (child) => !child[NOTHING] && Object.keys(child).length > 0,
+    );
+  const certain = describing(certainParts(shape, typeof key === 'number' ? 'array' : 'object'));
+  const possible = describing(possibleParts(shape)).filter((child) => !certain.includes(child));
+  return allOf([
+    ...certain,
+    ...(possible.length > 0 ? [{ anyOf: [...possible, ANY] }] : []),
+    ...(isSecret(shape) ? [{ writeOnly: true }] : []),
+  ]);
+}
+
+export function allOf(shapes: Shape[]): Shape {
+  return shapes.length > 1 ? { allOf: shapes } : (shapes[0] ?? ANY);
 }

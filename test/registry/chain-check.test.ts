@@ -44,6 +44,20 @@ for (const one of [
   }),
   skill('tree', { inputSchema: tree, outputSchema: tree }),
   skill('login', { inputSchema: object({ password: { ...string, writeOnly: true } }) }),
+  skill('vault', {
+    inputSchema: {
+      allOf: [object({ inherited: { ...string, writeOnly: true } }, [])],
+      properties: {
+        optional: { anyOf: [{ ...string, format: 'password' }, { type: 'null' }] },
+        whole: { ...object({ pin: string }), writeOnly: true },
+        either: { oneOf: [object({ token: { ...string, writeOnly: true } }), object({ guest: string })] },
+      },
+    },
+  }),
+  skill('composed', {
+    inputSchema: { allOf: [{ $ref: '#base' }], $defs: { base: { $anchor: 'base', ...object({ n: integer }) } } },
+    outputSchema: object({ user: { anyOf: [object({ name: string }), { type: 'null' }] } }),
+  }),
   skill('open', { inputSchema: {} }),
   skill('back', { fallback: { skill: 't:run:chain:v1' } }),
   resource('SkillChain', 'inner', { steps: [{ skill: 'back' }] }),
@@ -88,6 +102,13 @@ test.each([
   ],
   [{ steps: [count, double({ n: '{{cuonted.total}}' })] }, 'the schema of input declares no cuonted'],
   [{ steps: [count, double({ n: '{{counted.total.x}}' })] }, 'counted.total is integer, so it has no x'],
+  [{ steps: [count, double({ n: '{{counted.words.length}}' })] }, 'counted.words is array, so it has no length'],
+  [{ steps: [{ skill: 'composed' }] }, 'lacks n, which composed requires'],
+  [{ steps: [{ skill: 'composed', input: { n: '{{text}}' } }] }, 'input.text is string, but composed takes integer'],
+  [
+    { steps: [{ skill: 'composed', input: { n: 1 }, outputAs: 'found' }], output: '{{found.user.nam}}' },
+    'declares no nam; did you mean name?',
+  ],
   [{ steps: [double(total), count] }, 'steps[0].input.n: counted is the output of this or a later step'],
   [
     { steps: [double({ n: 1 }, { when: 'counted.total > 1' }), count] },
@@ -164,8 +185,27 @@ describe('an inferred contract', () => {
     ]);
   });
 
-  test.each(['{{key}}', 'Bearer {{key}}'])('keeps %s secret', (password) => {
-    const { inputSchema } = infer({ steps: [{ skill: 'login', input: { password } }] });
+  test.each([
+    ['login', { password: '{{key}}' }],
+    ['login', { password: 'Bearer {{key}}' }],
+    ['vault', { inherited: '{{key}}' }],
+    ['vault', { optional: 'Bearer {{key}}' }],
+    ['vault', { whole: { pin: '{{key}}' } }],
+    ['vault', { either: { token: '{{key}}' } }],
+  ])('keeps secret what %s takes as %j', (name, input) => {
+    const { inputSchema } = infer({ steps: [{ skill: name, input }] });
     expect(compileSchema(inputSchema).redact({ key: 'hunter2' })).toEqual({ key: '[redacted]' });
+  });
+
+  test('keeps the definitions of two skills apart', () => {
+    const steps = [
+      { skill: 'tree', input: { top: '{{root}}' } },
+      { skill: 'composed', input: '{{other}}' },
+    ];
+    const schema = compileSchema(infer({ steps }).inputSchema);
+    expect(schema.check(documentOf({ root: { size: 1 }, other: { n: 1 } }))).toEqual([]);
+    expect(schema.check(documentOf({ root: { n: 1 }, other: { size: 1 } })).map(({ pointer }) => pointer)).toEqual(
+      expect.arrayContaining(['/root/size', '/other/n']),
+    );
   });
 });
