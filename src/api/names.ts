@@ -5,6 +5,11 @@ export const API_VERSION = `${GROUP}/${VERSION}`;
 /** Leaves room for the kind and the namespace in a registry key, which as a ConfigMap's key may have 253 characters. */
 export const MAX_NAME_LENGTH = 178;
 
+export const MAX_SANDBOX_MB = 512;
+
+/** Who makes the calls that prove or measure a revision, and their child calls. No token can have this identity. */
+export const EXAMPLES_AGENT = 'skillgate:examples';
+
 export const LABELS = {
   skill: `${GROUP}/skill`,
   revision: `${GROUP}/revision`,

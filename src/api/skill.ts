@@ -3,6 +3,7 @@ import { contractFields, settingFields } from './contract-fields.ts';
 import { endpointSchema } from './endpoint.ts';
 import { anyObject, exactlyOne, text, whole } from './fields.ts';
 import { rolloutSchema, scaleToZeroSchema } from './lifecycle.ts';
+import { MAX_SANDBOX_MB } from './names.ts';
 
 const words = (description: string): z.ZodOptional<z.ZodArray<z.ZodString>> =>
   z.array(z.string()).max(256).optional().describe(description);
@@ -22,7 +23,7 @@ const container = z
 const sandbox = z
   .strictObject({
     source: text('A JavaScript or TypeScript module whose default export maps input to output.', 65_536),
-    memoryMb: whole('The memory that one call may use.', 1, 512).default(5),
+    memoryMb: whole('The memory that one call may use.', 1, MAX_SANDBOX_MB).default(5),
   })
   .describe('Runs the skill from source, with no network, files or environment.');
 

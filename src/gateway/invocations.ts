@@ -1,7 +1,8 @@
 import { Router, type Request } from 'express';
 import { z } from 'zod';
 import type { Json } from '../api/json.ts';
-import { PROBLEMS, Problem } from '../api/problem.ts';
+import { OUTCOMES } from '../api/outcome.ts';
+import { Problem } from '../api/problem.ts';
 import { parseJson } from '../contract/json.ts';
 import { MAX_LABEL_LENGTH } from '../invoke/request.ts';
 import { contentsOf } from '../ledger/group.ts';
@@ -27,7 +28,7 @@ const listQuery = z.strictObject({
   agent: term,
   session: term,
   trace: term,
-  outcome: z.enum(['ok', 'dry_run', 'replayed', ...Object.keys(PROBLEMS)]).optional(),
+  outcome: z.enum(OUTCOMES).optional(),
   since: time,
   until: time,
   limit: z.coerce.number().int().min(1).max(1000).default(50),

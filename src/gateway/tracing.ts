@@ -1,20 +1,14 @@
 import type { Attributes } from '@opentelemetry/api';
 import { PROBLEMS } from '../api/problem.ts';
+import type { Trace } from '../invoke/trace.ts';
 import type { CallRecord } from '../ledger/record.ts';
 
 /** Shutdown waits for the last export, which must not outlast a pod's grace period. */
 const EXPORT_TIMEOUT_MS = 10_000;
 
-/** The pipeline makes these itself, since the skill needs its `traceparent` before the span exists. */
-export interface SpanIds {
-  readonly traceId: string;
-  readonly spanId: string;
-  readonly parentSpanId: string | undefined;
-  readonly sampled: boolean;
-}
-
 export interface Tracing {
-  emit(record: CallRecord, ids: SpanIds): void;
+  /** The pipeline makes the ids itself, since the skill needs its `traceparent` before the span exists. */
+  emit(record: CallRecord, ids: Trace): void;
   /** Sends the spans that are waiting. A collector that is down loses them, and fails nothing. */
   close(): Promise<void>;
 }
@@ -52,7 +46,7 @@ export async function createTracing(): Promise<Tracing | undefined> {
   ]);
 
   // The SDK takes ids only from a generator, which it calls synchronously as a span starts.
-  let current: SpanIds;
+  let current: Trace;
   const provider = new sdk.TracerProvider({
     resource: resources
       .defaultResource()

@@ -4,7 +4,7 @@ import { Problem } from '../api/problem.ts';
 import type { Caller } from './caller.ts';
 import { nameOf } from './subjects.ts';
 
-export interface IssuerKeys {
+interface IssuerKeys {
   /** The `iss` of its tokens. */
   readonly issuer: string;
   readonly jwks: JSONWebKeySet;

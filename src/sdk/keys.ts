@@ -12,20 +12,28 @@ export interface KeyOptions {
   readonly jwks?: Jwks | string;
 }
 
+const JWKS_PATH = '/.well-known/jwks.json';
 /** Bounds how long a withdrawn key is still trusted. */
 const KEEP_MS = 600_000;
 const FETCH_TIMEOUT_MS = 10_000;
 /** In a rotation, the replica that is asked for keys may be a moment behind the one that signed. */
 const RELOAD_PAUSES_MS = [0, 100, 400];
 
-function keySetOf(bytes: Buffer, source: string): Trust {
+export function parseJwks(bytes: Buffer, source: string): Jwks {
   try {
     const jwks = parseJson(bytes) as unknown as Jwks | null;
-    if (jwks?.keys?.some((key) => key.crv === 'Ed25519')) return new Trust(jwks);
+    if (jwks?.keys?.some((key) => key.crv === 'Ed25519')) return jwks;
     throw new Error('it lists no Ed25519 key');
   } catch (cause) {
-    const message = `${source} is not a usable key set: ${messageOf(cause)}`;
-    throw new SkillgateError('bad_response', message, { executed: 'no', retryable: false, cause });
+    throw new Error(`${source} is not a key set like ${JWKS_PATH}: ${messageOf(cause)}`, { cause });
+  }
+}
+
+function keySetOf(bytes: Buffer, source: string): Trust {
+  try {
+    return new Trust(parseJwks(bytes, source));
+  } catch (cause) {
+    throw new SkillgateError('bad_response', messageOf(cause), { executed: 'no', retryable: false, cause });
   }
 }
 
@@ -70,13 +78,12 @@ export class TrustedKeys {
   async #load(): Promise<Trust> {
     if (typeof this.#pinned === 'object') return new Trust(this.#pinned);
     if (this.#pinned !== undefined) return keySetOf(await readFile(this.#pinned), this.#pinned);
-    const path = '/.well-known/jwks.json';
     const signal = AbortSignal.timeout(FETCH_TIMEOUT_MS);
-    const { body } = await this.#transport.request(path, { signal }).catch((cause: unknown) => {
+    const { body } = await this.#transport.request(JWKS_PATH, { signal }).catch((cause: unknown) => {
       const code = cause instanceof SkillgateError ? cause.code : 'unreachable';
       const message = signal.aborted ? `no answer from the gateway at ${this.#transport.url}` : messageOf(cause);
       throw new SkillgateError(code, message, { executed: 'no', retryable: code === 'unreachable', cause });
     });
-    return keySetOf(body, this.#transport.url + path);
+    return keySetOf(body, this.#transport.url + JWKS_PATH);
   }
 }

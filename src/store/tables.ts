@@ -7,7 +7,7 @@ export interface GroupRow {
   claims: string;
 }
 
-export interface PayloadsRow {
+interface PayloadsRow {
   id: number;
   time: number;
   /** The stored payloads of a group's records, end to end. */

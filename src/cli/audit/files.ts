@@ -1,19 +1,12 @@
 import { open, readFile } from 'node:fs/promises';
-import { messageOf } from '../../api/problem.ts';
 import type { Jwks } from '../../ledger/receipt.ts';
+import { parseJwks } from '../../sdk/keys.ts';
 
 /** Every head begins with `{"chain"`, which tells a receipt from a skill's version. */
 const TOKEN = /\bv1\.eyJjaGFpbi[\w.-]+/g;
 
 export async function readJwks(file: string): Promise<Jwks> {
-  const text = await readFile(file, 'utf8');
-  try {
-    const jwks = JSON.parse(text.trim()) as Jwks;
-    if (!jwks.keys.some((key) => key.crv === 'Ed25519')) throw new Error('it has no Ed25519 key');
-    return jwks;
-  } catch (error) {
-    throw new Error(`${file} is not a key set like /.well-known/jwks.json: ${messageOf(error)}`, { cause: error });
-  }
+  return parseJwks(await readFile(file), file);
 }
 
 export async function* linesOf(file: string): AsyncGenerator<string> {

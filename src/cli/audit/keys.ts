@@ -32,13 +32,11 @@ export async function withKeys<T>(flags: KeyFlags, work: (holder: KeyHolder) => 
       throw new Error(`${data} holds no signing key: for a cluster, give --namespace`);
     return work({ files, write: async (changes) => writeKeyFiles(data, changes) });
   }
-  const client = await (await import('../../kube/client.ts')).KubeClient.connect();
-  try {
+  const { inCluster } = await import('../cluster.ts');
+  return inCluster({ namespace }, async ({ client }) => {
     const secret = await client.get<Secret>(TYPES.Secret, namespace, signingSecret);
     if (!secret) throw new Error(`there is no Secret ${signingSecret} in the namespace ${namespace}`);
     const files = Object.fromEntries(secretValues(secret));
-    return await work({ files, write: (stringData) => client.update({ ...secret, stringData }) });
-  } finally {
-    await client.close();
-  }
+    return work({ files, write: (stringData) => client.update({ ...secret, stringData }) });
+  });
 }

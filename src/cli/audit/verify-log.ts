@@ -3,15 +3,16 @@ import type { Fault, Findings } from '../../ledger/findings.ts';
 import { rememberedKeys } from '../../ledger/query.ts';
 import { verifyBundle } from '../../ledger/verify-bundle.ts';
 import { verifyStore } from '../../ledger/verify-store.ts';
-import { linesOf, readJwks, readTokens } from './files.ts';
+import { printable, printJson } from '../caller/terminal.ts';
+import type { OutputFlags } from '../commands/connection-options.ts';
 import { counted, withProgress } from '../progress.ts';
+import { linesOf, readJwks, readTokens } from './files.ts';
 import { type StoreFlags, withStore } from './store.ts';
 
-export interface VerifyLogFlags extends StoreFlags {
+export interface VerifyLogFlags extends StoreFlags, OutputFlags {
   readonly jwks?: string;
   readonly receipt?: readonly string[];
   readonly checkpoint?: readonly string[];
-  readonly output: 'text' | 'json';
 }
 
 export async function verifyLog(bundle: string | undefined, flags: VerifyLogFlags): Promise<void> {
@@ -31,9 +32,9 @@ export async function verifyLog(bundle: string | undefined, flags: VerifyLogFlag
   const valid = findings.faultCount === 0;
   const keysFrom = flags.jwks ?? (bundle ? 'the bundle itself' : 'the store itself');
   if (!valid) process.exitCode = 1;
-  if (flags.output === 'json') return console.log(JSON.stringify(Object.assign({ valid, keysFrom }, findings)));
+  if (flags.output === 'json') return printJson(Object.assign({ valid, keysFrom }, findings));
 
-  for (const fault of findings.faults) console.log(describe(fault));
+  for (const fault of findings.faults) console.log(printable(describe(fault)));
   console.log(summary(findings));
   console.log(`Keys, from ${keysFrom}: ${findings.keys.join(', ') || 'none was used'}.`);
   if (!jwks) console.log('Whoever can rewrite the log can replace those keys too: give your own copy with --jwks.');

@@ -2,6 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { messageOf } from '../../api/problem.ts';
 import { type Evidence, ReceiptError } from '../../ledger/receipt.ts';
 import { Trust } from '../../ledger/trust.ts';
+import { printJson } from '../caller/terminal.ts';
 import { readJwks, readTokens } from './files.ts';
 
 const NEWLINE = 0x0a;
@@ -21,7 +22,7 @@ export async function verify(flags: VerifyReceiptFlags): Promise<void> {
   const { claims, head } = check(new Trust(await readJwks(flags.jwks)), receipt, { input, output });
   const state = (bytes: Buffer | undefined): string => (bytes ? 'matches' : 'was not checked');
   console.error(`The receipt is valid, signed by ${head.key}. The input ${state(input)}. The output ${state(output)}.`);
-  console.log(JSON.stringify(claims, undefined, 2));
+  printJson(claims);
 }
 
 function check(trust: Trust, receipt: string, evidence: Evidence): ReturnType<Trust['check']> {

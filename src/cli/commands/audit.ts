@@ -1,11 +1,12 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { OBJECTS } from '../../api/names.ts';
-import { PROBLEMS } from '../../api/problem.ts';
+import { OUTCOMES } from '../../api/outcome.ts';
 import type { ExportFlags } from '../audit/export.ts';
 import type { KeyFlags } from '../audit/keys.ts';
 import type { StoreFlags } from '../audit/store.ts';
 import type { VerifyLogFlags } from '../audit/verify-log.ts';
 import type { VerifyReceiptFlags } from '../audit/verify-receipt.ts';
+import { outputOption } from './connection-options.ts';
 import { repeated } from './serve-options.ts';
 
 const UNIT_MS: Readonly<Record<string, number>> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
@@ -45,7 +46,7 @@ export function addAuditCommands(program: Command): void {
       'checkpoints, or a gateway log that holds some, to catch a cut tail; repeatable',
       repeated,
     )
-    .addOption(new Option('-o, --output <format>', 'how to print the result').choices(['text', 'json']).default('text'))
+    .addOption(outputOption())
     .action(async (bundle: string | undefined, flags: VerifyLogFlags) =>
       (await import('../audit/verify-log.ts')).verifyLog(bundle, flags),
     );
@@ -61,14 +62,7 @@ export function addAuditCommands(program: Command): void {
     .option('--agent <id>', 'only this verified identity')
     .option('--session <id>', 'only this X-Session-ID')
     .option('--trace <id>', 'only this trace')
-    .addOption(
-      new Option('--outcome <code>', 'only this outcome').choices([
-        'ok',
-        'dry_run',
-        'replayed',
-        ...Object.keys(PROBLEMS),
-      ]),
-    )
+    .addOption(new Option('--outcome <code>', 'only this outcome').choices(OUTCOMES))
     .option('--since <time>', 'a date, an ISO time with its zone, or an age such as 90m or 30d', time)
     .option('--until <time>', 'likewise; calls that started at this time are left out', time)
     .action(async (flags: ExportFlags) => (await import('../audit/export.ts')).exportLog(flags));

@@ -1,6 +1,6 @@
-import { InvalidArgumentError, Option, type Command } from 'commander';
-
-const MAX_MEMORY_MB = 512;
+import { Option, type Command } from 'commander';
+import { MAX_SANDBOX_MB } from '../../api/names.ts';
+import { wholeNumber } from './serve-options.ts';
 
 interface RunOptions {
   readonly source?: string;
@@ -16,7 +16,7 @@ export function addRunCommand(program: Command): void {
     .usage('--source FILE [--memory-mb N] | --exec -- COMMAND...')
     .argument('[command...]', 'with --exec, the command and its arguments')
     .option('--source <file>', 'a JavaScript or TypeScript module, run in a fresh sandbox for each call')
-    .option('--memory-mb <n>', 'the memory that one sandbox call may use', parseMemory, 5)
+    .option('--memory-mb <n>', 'the memory that one sandbox call may use', wholeNumber(1, MAX_SANDBOX_MB), 5)
     .addOption(
       new Option('--exec', 'start the command for each call, with JSON on stdin and stdout').conflicts([
         'source',
@@ -28,10 +28,4 @@ export function addRunCommand(program: Command): void {
       if (source && !executable) return (await import('../run/source.ts')).serveSource(source, memoryMb);
       return command.error('error: give either --source FILE or --exec -- COMMAND');
     });
-}
-
-function parseMemory(text: string): number {
-  const megabytes = Number(text);
-  if (Number.isInteger(megabytes) && megabytes >= 1 && megabytes <= MAX_MEMORY_MB) return megabytes;
-  throw new InvalidArgumentError(`It must be a whole number from 1 to ${MAX_MEMORY_MB}.`);
 }

@@ -12,6 +12,7 @@ import { shellQuote } from '../../api/shell.ts';
 import { toYaml } from '../../api/yaml-text.ts';
 import { documentOf } from '../../contract/json.ts';
 import { admit } from '../../registry/admission.ts';
+import { oneLine, printable } from '../caller/terminal.ts';
 import { CREDENTIAL_NAME, keysIn, readHeaderFlags, type Credential } from './credentials.ts';
 import { checkDomain, domainOf, namer, type Names } from './names.ts';
 
@@ -131,8 +132,7 @@ export async function importAll(title: string, candidates: readonly Candidate[],
       texts.set(names.name, text);
       for (const credential of credentials) needed.set(credential.key, credential);
     } catch (error) {
-      // The words come from elsewhere, and must not steer the terminal.
-      console.error(`Left out ${candidate.key}: ${messageOf(error)}`.replaceAll(/\p{Cc}/gu, ' '));
+      console.error(printable(oneLine(`Left out ${candidate.key}: ${messageOf(error)}`)));
       process.exitCode = 1;
     }
   }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { PROBLEMS } from '../../api/problem.ts';
+import { OUTCOMES } from '../../api/outcome.ts';
 import type { Claims } from '../../ledger/receipt.ts';
 import { duration, time } from '../format.ts';
 import { usePages } from '../loading.ts';
@@ -9,7 +9,6 @@ import { Empty, PagedList } from '../parts/states.tsx';
 import { address, link, type Query, refine } from '../route.ts';
 import { nameOf } from './invocation.ts';
 
-const OUTCOMES = ['ok', 'dry_run', 'replayed', ...Object.keys(PROBLEMS).sort()];
 const TEXTS = { skill: 'Skill', agent: 'Agent', session: 'Session', trace: 'Trace' };
 const TIMES = { since: 'From', until: 'Until' };
 
