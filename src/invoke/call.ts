@@ -1,4 +1,5 @@
 import type { Json, JsonObject } from '../api/json.ts';
+import { EXAMPLES_AGENT } from '../api/names.ts';
 import { Problem, PROBLEMS, type Executed } from '../api/problem.ts';
 import type { Caller, SignedRequest } from '../identity/caller.ts';
 import { newInvocationId } from '../ledger/ids.ts';
@@ -26,7 +27,7 @@ export class CallTree {
   }
 
   get agent(): string | undefined {
-    return this.example ? 'skillgate:examples' : this.identity?.caller.id;
+    return this.example ? EXAMPLES_AGENT : this.identity?.caller.id;
   }
 }
 

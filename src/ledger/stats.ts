@@ -1,3 +1,4 @@
+import { EXAMPLES_AGENT } from '../api/names.ts';
 import { PROBLEMS } from '../api/problem.ts';
 import type { Bucket, Failure, SkillStats } from '../api/stats.ts';
 import type { Store } from '../store/store.ts';
@@ -21,7 +22,7 @@ export async function measureSkill(store: Store, id: string, namespace: string):
   const calls: Claims[] = [];
   let fallbacks = 0;
   for await (const { claims, group } of scan(store, { scopes: [{ namespace, patterns: [id] }] }, { skill: id })) {
-    if (claims.via === 'example') continue;
+    if (claims.agent === EXAMPLES_AGENT) continue;
     if (!fellBack.has(group)) fellBack.set(group, fallenBackIn(group));
     if (fellBack.get(group)?.has(claims.id)) fallbacks++;
     if (calls.push(claims) === WINDOW_CALLS) break;

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { idOf, skill, startDev } from '../support/dev.ts';
+import { chain, idOf, skill, startDev } from '../support/dev.ts';
 import { deadEndpoint, startSkills } from '../support/skill-server.ts';
 
 let dev, skills;
@@ -16,6 +16,7 @@ beforeAll(async () => {
         ...echo,
       }),
       skill('idle', { examples: [{ name: 'any', input: {} }], ...echo }),
+      chain('relay', { steps: [{ skill: 'idle' }], examples: [{ name: 'any', input: {} }] }),
       skill('busy', echo),
       skill('busy-next', { id: `${idOf('busy')}.1`, ...echo }),
       skill('spare', echo),
@@ -49,7 +50,8 @@ test("counts everyone's calls, names the failed hook, and times only the calls t
   expect([total('calls'), total('failed')]).toEqual([6, 3]);
 });
 
-test('a skill that has only run its examples has no figures', async () => {
+test("a skill that has only run examples, its own and a chain's, has no figures", async () => {
+  expect(await dev.records(`skill=${idOf('idle')}`)).toContainEqual(expect.objectContaining({ via: 'step' }));
   const none = { calls: 0, outcomes: {}, fallbacks: 0, failures: [], buckets: [] };
   expect(await statsOf('idle')).toEqual({ id: idOf('idle'), ...none });
 });
