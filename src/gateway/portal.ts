@@ -1,4 +1,5 @@
 import { join } from 'node:path';
+import compression from 'compression';
 import express, { Router } from 'express';
 import { Problem } from '../api/problem.ts';
 import type { Services } from './services.ts';
@@ -23,7 +24,7 @@ export function portalRoutes({ log }: Services): Router {
   return Router({ strict: true })
     .get('/', (_request, response) => response.redirect('docs'))
     .get('/docs/', (_request, response) => response.redirect('../docs'))
-    .use('/docs', (_request, response, next) => {
+    .use('/docs', compression(), (_request, response, next) => {
       response.set({ 'content-security-policy': POLICY, 'x-content-type-options': 'nosniff' });
       next();
     })

@@ -240,6 +240,11 @@ describe.each([
   });
 });
 
+test('the script is sent compressed', async () => {
+  const response = await fetch(`${dev.url}/docs/main.js`, { headers: { 'accept-encoding': 'gzip' } });
+  expect(response.headers.get('content-encoding')).toBe('gzip');
+});
+
 test('the page may load and reach nothing but its own gateway', async () => {
   const response = await fetch(`${dev.url}/docs/`);
   expect(response.url).toBe(`${dev.url}/docs`);
