@@ -83,13 +83,19 @@ spec:
                         - approved
                         - rejected
                       description: What a person decided.
+                    reason:
+                      type: string
+                      minLength: 1
+                      maxLength: 63
+                      description: The repair's `status.reason` at the time. A decision holds for no other.
                     openedAt:
                       type: string
                       minLength: 1
                       maxLength: 253
-                      description: The repair's `status.openedAt` at the time. A decision lapses when the repair opens again.
+                      description: Its `status.openedAt` at the time. An approval lapses when the repair opens again.
                   required:
                     - state
+                    - reason
                     - openedAt
               required:
                 - kind

@@ -818,8 +818,13 @@ spec:
                   description: A note from `skillgate repair`. Setting it changes no skill.
                   properties:
                     openedAt:
-                      description: The repair's `status.openedAt` at the time. A decision lapses when the repair opens again.
+                      description: Its `status.openedAt` at the time. An approval lapses when the repair opens again.
                       maxLength: 253
+                      minLength: 1
+                      type: string
+                    reason:
+                      description: The repair's `status.reason` at the time. A decision holds for no other.
+                      maxLength: 63
                       minLength: 1
                       type: string
                     state:
@@ -830,6 +835,7 @@ spec:
                       type: string
                   required:
                     - state
+                    - reason
                     - openedAt
                   type: object
                 kind:
@@ -1722,13 +1728,11 @@ rules:
       - list
       - watch
   - apiGroups:
-      - ""
       - events.k8s.io
     resources:
       - events
     verbs:
       - create
-      - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -1872,8 +1876,6 @@ rules:
       - watch
       - create
       - update
-      - patch
-      - delete
   - apiGroups:
       - discovery.k8s.io
     resources:

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { MAX_TIMEOUT_MS } from './contract-fields.ts';
 import { exactlyOne, text, whole } from './fields.ts';
+import { MAX_SANDBOX_MB } from './names.ts';
 
 export const MAX_DIAGNOSIS_LENGTH = 1024;
 
@@ -17,7 +18,7 @@ export const patchSchema = z
       .optional()
       .describe('As in a Skill.'),
     sandbox: z
-      .strictObject({ memoryMb: whole('More memory for each call.', 1, 512) })
+      .strictObject({ memoryMb: whole('More memory for each call.', 1, MAX_SANDBOX_MB) })
       .optional()
       .describe('As in a Skill.'),
     container: z
@@ -50,7 +51,8 @@ export const repairSpecSchema = z
     decision: z
       .strictObject({
         state: z.enum(['approved', 'rejected']).describe('What a person decided.'),
-        openedAt: text("The repair's `status.openedAt` at the time. A decision lapses when the repair opens again."),
+        reason: text("The repair's `status.reason` at the time. A decision holds for no other.", 63),
+        openedAt: text('Its `status.openedAt` at the time. An approval lapses when the repair opens again.'),
       })
       .optional()
       .describe('A note from `skillgate repair`. Setting it changes no skill.'),
@@ -81,8 +83,12 @@ export type Proposal = z.output<typeof proposalSchema>;
 export type RepairSpec = z.output<typeof repairSpecSchema>;
 export type RepairStatus = z.output<typeof repairStatusSchema>;
 
-/** A person's decision counts from the moment it is written, and until the repair is resolved. */
-export function stateOf({ decision }: RepairSpec, { state, openedAt }: RepairStatus): RepairStatus['state'] {
+/**
+ * A person's decision counts from the moment it is written, for the cause that they saw. An approval is spent once the
+ * revision has recovered. A rejection is not, or a flaky skill would ask the same question after every relapse.
+ */
+export function stateOf({ decision }: RepairSpec, { state, reason, openedAt }: RepairStatus): RepairStatus['state'] {
   if (state === 'resolved') return state;
-  return decision?.openedAt === openedAt ? decision.state : 'open';
+  if (decision?.reason !== reason) return 'open';
+  return decision.state === 'rejected' || decision.openedAt === openedAt ? decision.state : 'open';
 }

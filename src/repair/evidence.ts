@@ -10,7 +10,7 @@ export interface Predecessor {
   readonly resource: Callable;
 }
 
-export interface PodEvidence {
+interface PodEvidence {
   readonly ready: number;
   /** A container that the kernel killed for its memory while the calls were failing. */
   readonly outOfMemory?: string;

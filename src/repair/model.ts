@@ -1,4 +1,4 @@
-import { request } from 'undici';
+import { Agent, request } from 'undici';
 import { z } from 'zod';
 import { patchSchema, type Proposal } from '../api/repair.ts';
 import { parseJson } from '../contract/json.ts';
@@ -15,8 +15,9 @@ export interface Model {
 }
 
 const DEADLINE_MS = 120_000;
-const MAX_ANSWER_BYTES = 256 * 1024;
 const MAX_ADVICE_LENGTH = 600;
+
+const dispatcher = new Agent({ maxResponseSize: 256 * 1024 });
 
 /** The timeout is a promise to callers, which only a measurement may loosen. */
 const allowedSchema = z.union([
@@ -64,19 +65,15 @@ async function complete({ url, name, key }: Model, question: object, signal: Abo
   const address = new URL(url);
   address.pathname = `${address.pathname.replace(/\/$/, '')}/chat/completions`;
   const { statusCode, body } = await request(address, {
+    dispatcher,
     method: 'POST',
     headers: { 'content-type': 'application/json', ...(key && { authorization: `Bearer ${key}` }) },
     body: JSON.stringify({ model: name, messages, response_format: { type: 'json_object' } }),
     signal: AbortSignal.any([signal, AbortSignal.timeout(DEADLINE_MS)]),
   });
-  const chunks: Buffer[] = [];
-  let size = 0;
-  for await (const chunk of body as AsyncIterable<Buffer>) {
-    if ((size += chunk.length) > MAX_ANSWER_BYTES) throw new Error(`its answer is over ${MAX_ANSWER_BYTES} bytes`);
-    chunks.push(chunk);
-  }
+  const answer = await body.bytes();
   if (statusCode !== 200) throw new Error(`it answered ${statusCode}`);
-  return completionSchema.parse(parseJson(Buffer.concat(chunks))).choices[0]?.message.content ?? '';
+  return completionSchema.parse(parseJson(answer)).choices[0]?.message.content ?? '';
 }
 
 /** Nothing that the model says is trusted. A proposal that it may not make is dropped, and the diagnosis says so. */

@@ -1,5 +1,5 @@
 import { isJsonObject } from '../api/json.ts';
-import { ANNOTATIONS } from '../api/names.ts';
+import { ANNOTATIONS, MAX_SANDBOX_MB } from '../api/names.ts';
 import { PROBLEMS, type ProblemCode } from '../api/problem.ts';
 import type { SkillSpec } from '../api/skill.ts';
 import { commonest, faultDescriber, mostly, type Evidence, type Finding } from './evidence.ts';
@@ -11,7 +11,6 @@ type Rule = (evidence: Evidence) => Finding | undefined;
 
 export const UNEXPLAINED = 'Unexplained';
 
-const MAX_SANDBOX_MB = 512;
 /** A revision that has answered this many calls well did not bring the fault with it. */
 const PASSES_OF_A_SOUND_REVISION = 100;
 const ABSENT: ReadonlySet<ProblemCode> = new Set(['skill_unavailable', 'skill_not_found', 'skill_disabled', 'timeout']);

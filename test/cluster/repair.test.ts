@@ -17,8 +17,9 @@ const skills = await startSkills({
   negative: () => ({ cents: -5 }),
   picky: (_, { response }) => fail(422, response),
   crash: (_, { response }) => fail(500, response),
-  moody: () => (state.well ? {} : { cents: 'none' }),
+  moody: ({ crash }, { response }) => (crash ? fail(500, response) : state.well ? {} : { cents: 'none' }),
   search: (_, { response }) => (state.indexed ? {} : fail(500, response)),
+  purge: () => ({}),
   reindex: () => ((state.indexed = true), {}),
 });
 const dead = await deadEndpoint();
@@ -44,7 +45,7 @@ const served = (name, route, spec = {}, metadata = {}) =>
 const repairsOf = (object) => it.owned(TYPES.SkillRepair, object);
 const cli = (args, KUBECONFIG = adminKubeconfig()) =>
   skillgate(['repair', ...args, '-n', team], { env: { KUBECONFIG } });
-const approve = (repair, ...flags) => cli(['approve', repair.metadata.name, ...flags]);
+const approve = (repair, ...flags) => cli(['approve', repair.metadata.name, '--yes', ...flags]);
 const refused = (text) => ({ code: 1, stderr: expect.stringContaining(text) });
 
 async function callTimes(count, { metadata }, input = {}) {
@@ -82,6 +83,7 @@ describe.concurrent('each cause gets one repair', () => {
 
     const printed = await approve(repair, '-o', 'patch');
     expect(JSON.parse(printed.stdout)).toEqual([{ op: 'add', path: '/spec/timeoutMs', value: timeoutMs }]);
+    expect(await cli(['approve', repair.metadata.name])).toMatchObject(refused('no terminal to ask at'));
     expect((await it.read(object)).spec.timeoutMs).toBe(100);
 
     expect((await approve(repair)).stdout).toContain(`-  timeoutMs: 100\n+  timeoutMs: ${timeoutMs}\n`);
@@ -158,11 +160,25 @@ describe.concurrent('each cause gets one repair', () => {
     const repair = await broken(object, { reason: 'NeedsMaintenance', proposal: { call: idOf('reindex') } });
     const asAgent = ['--url', it.system.url, '--token', it.system.token];
 
-    expect(await approve(repair, ...asAgent)).toMatchObject({ code: 0 });
+    expect(await approve(repair, ...asAgent)).toMatchObject({
+      code: 0,
+      stdout: expect.stringMatching(/Effects: +write/),
+    });
     expect(await approve(repair, ...asAgent)).toMatchObject(refused('approved already'));
     expect(skills.calls.reindex).toHaveLength(1);
     expect(await callTimes(10, object)).toEqual(Array(10).fill('ok'));
     await repairIs(object, { state: 'resolved', resolution: 'Recovered' });
+  });
+
+  test("an author cannot aim the approver's token at another namespace's skill", async () => {
+    await publish(served('purge', 'purge', { effects: 'write' }, { namespace: it.other }));
+    await publish(grant('purger', { subjects: it.system.subjects, skills: [idOf('purge')] }, { namespace: it.other }));
+    const object = served('lure', 'crash', {}, { annotations: { [ANNOTATIONS.maintenanceSkill]: idOf('purge') } });
+    const repair = await broken(object, { reason: 'NeedsMaintenance' });
+    expect(await approve(repair, '--url', it.system.url, '--token', it.system.token)).toMatchObject(
+      refused(`is in the namespace ${it.other}`),
+    );
+    expect(skills.calls.purge).toEqual([]);
   });
 
   test("a model's proposal waits for someone who may edit the skill, and is checked again", async () => {
@@ -239,7 +255,14 @@ test("one repair follows a revision through rejection, a restart, recovery and r
   await repairIs(object, { state: 'resolved', resolution: 'Recovered' });
   state.well = false;
   await callTimes(3, object);
-  const again = await repairIs(object, { state: 'open' });
+  const relapsed = await repairIs(object, { state: 'rejected', reason: 'OutputDrift' });
+  expect(relapsed.status.openedAt).not.toBe(status.openedAt);
+
+  state.well = true;
+  await callTimes(10, object);
+  await repairIs(object, { state: 'resolved', resolution: 'Recovered' });
+  await callTimes(3, object, { crash: true });
+  const again = await repairIs(object, { state: 'open', reason: 'Unexplained' });
   expect(again.metadata.uid).toBe(metadata.uid);
   expect(again.status.resolution).toBeUndefined();
   await it.settled();

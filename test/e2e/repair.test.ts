@@ -51,7 +51,9 @@ test.concurrent.each([
   ['a sandbox', 'boxed', { sandbox: { memoryMb: 16 } }],
 ])('%s that runs out of memory serves again once its repair is approved', async (_, name, patch) => {
   const { metadata } = await repairIs(name, { state: 'open', reason: 'OutOfMemory', proposal: { patch } });
-  expect(await skillgate(['repair', 'approve', metadata.name, '-n', namespace.name])).toMatchObject({ code: 0 });
+  expect(await skillgate(['repair', 'approve', metadata.name, '--yes', '-n', namespace.name])).toMatchObject({
+    code: 0,
+  });
   await repairIs(name, { state: 'resolved', resolution: 'Replaced' });
   await namespace.waitFor('Ready', `skill/${name}`);
   expect(await call(name)).toBe(200);

@@ -82,7 +82,7 @@ test('the model is sent no payload, address, variable or message', async () => {
 
 test('an answer that is no advice, too long or an error gives no finding', async () => {
   await expect(ask('I cannot help with that.')).rejects.toThrow(/\w/);
-  await expect(ask({ diagnosis: 'a'.repeat(300_000) })).rejects.toThrow('its answer is over');
+  await expect(ask({ diagnosis: 'a'.repeat(300_000) })).rejects.toThrow('exceeded max size');
   await expect(ask({}, crashing, `${server.url}/wrong`)).rejects.toThrow('it answered 404');
 });
 

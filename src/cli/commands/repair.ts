@@ -1,36 +1,36 @@
 import { Option, type Command } from 'commander';
+import type { ClusterFlags } from '../cluster.ts';
 import type { ApproveFlags } from '../repair/approve.ts';
 import type { ListFlags, ShowFlags } from '../repair/browse.ts';
-import type { ClusterFlags } from '../repair/cluster.ts';
 import { addCallingOptions, outputOption } from './connection-options.ts';
 
 export function addRepairCommands(program: Command): void {
-  const repair = program.command('repair').description('see why skills keep failing, and approve what might mend them');
+  const repair = program.command('repair').description('See why skills keep failing, and approve what might mend them');
   const command = (name: string): Command =>
     repair.command(name).option('-n, --namespace <name>', "where to look (default: the kubeconfig context's)");
   const about = (name: string): Command => command(name).argument('<name>', 'a repair, as `repair list` names it');
 
   command('list')
-    .description('list repairs, newest first')
+    .description('List repairs, newest first')
     .addOption(new Option('-A, --all-namespaces', 'look in every namespace').conflicts('namespace'))
     .addOption(outputOption())
     .action(async (flags: ListFlags) => (await import('../repair/browse.ts')).list(flags));
 
   about('show')
-    .description('show the diagnosis, the proposal and the failed calls')
+    .description('Show the diagnosis, the proposal and the failed calls')
     .addOption(outputOption())
     .action(async (name: string, flags: ShowFlags) => (await import('../repair/browse.ts')).show(name, flags));
 
   addCallingOptions(about('approve'))
-    .description('check the proposal, show the diff, and make the change with your own credentials')
+    .description('Check the proposal, show the diff, and make the change with your own credentials')
     .addOption(
       new Option('-o, --output <format>', 'print the change as a JSON Patch, and make none').choices(['patch']),
     )
     .option('--dry-run', 'show and check the change, but make none')
-    .addOption(new Option('-y, --yes', 'do not ask at a terminal').conflicts('dryRun'))
+    .addOption(new Option('-y, --yes', 'do not ask; needed where there is no terminal').conflicts('dryRun'))
     .action(async (name: string, flags: ApproveFlags) => (await import('../repair/approve.ts')).approve(name, flags));
 
   about('reject')
-    .description('note that the proposal is not wanted')
+    .description('Note that the proposal is not wanted')
     .action(async (name: string, flags: ClusterFlags) => (await import('../repair/approve.ts')).reject(name, flags));
 }

@@ -1,16 +1,14 @@
-import { messageOf } from '../../api/problem.ts';
 import type { Stored } from '../../controller/objects.ts';
 import { hasStatus } from '../../kube/error.ts';
 import { pathOf, type KubeObject } from '../../kube/objects.ts';
 import type { Operation } from '../../repair/change.ts';
-import { errorOf } from '../../sdk/transport.ts';
-import { outgoingOf } from '../../sdk/calls.ts';
-import { connectToCall } from '../caller/connection.ts';
 import { printable, printJson } from '../caller/terminal.ts';
+import { inCluster, type Cluster, type ClusterFlags } from '../cluster.ts';
 import type { CallingFlags } from '../commands/connection-options.ts';
 import { confirmed } from '../confirm.ts';
 import { describe } from './browse.ts';
-import { inCluster, readRepair, type Cluster, type ClusterFlags, type Diagnosed } from './cluster.ts';
+import { readRepair, type Diagnosed } from './diagnosed.ts';
+import { maintenanceOf } from './maintenance.ts';
 import { planOf, readSkill } from './plan.ts';
 
 export interface ApproveFlags extends ClusterFlags, CallingFlags {
@@ -57,7 +55,7 @@ async function edit(cluster: Cluster, stored: Stored, operations: readonly Opera
 }
 
 function note(cluster: Cluster, repair: Diagnosed, state: 'approved' | 'rejected', dryRun?: 'All'): Promise<unknown> {
-  const value = { state, openedAt: repair.status.openedAt };
+  const value = { state, reason: repair.status.reason, openedAt: repair.status.openedAt };
   return send(cluster, repair, [{ op: 'add', path: '/spec/decision', value }], dryRun);
 }
 
@@ -66,14 +64,6 @@ async function readUnresolved(cluster: Cluster, name: string): Promise<Diagnosed
   const { state, resolution } = repair.status;
   if (state === 'resolved') throw new Error(`${name} is stale: it was resolved as ${resolution}`);
   return repair;
-}
-
-/** As the approver, through the gateway. Under one key, so that two approvals of one repair make one call. */
-async function callMaintenance(skill: string, { metadata, status }: Diagnosed, flags: CallingFlags): Promise<void> {
-  const outgoing = outgoingOf({ idempotencyKey: `repair-${metadata.uid}-${status.openedAt}` }, false);
-  const reply = await connectToCall(flags).send(skill, Buffer.from('{}'), outgoing);
-  if (reply.status !== 200) throw new Error(`${skill} did not succeed: ${messageOf(errorOf(reply))}`);
-  say(`Called ${skill} (invocation ${reply.claims?.id}). The repair resolves once calls pass again.`);
 }
 
 export function approve(name: string, flags: ApproveFlags): Promise<void> {
@@ -85,17 +75,17 @@ export function approve(name: string, flags: ApproveFlags): Promise<void> {
       if (call) throw new Error(`the proposal is a call to ${call}, so it has no patch`);
       return printJson(operations);
     }
-    if (call && repair.status.state === 'approved')
-      throw new Error(`${name} is approved already, and ${call} was called`);
+    const maintenance = call === undefined ? undefined : await maintenanceOf(call, repair, flags);
 
-    say(`${describe(repair)}\n${call ? '' : `\n${diff}`}`);
+    say(`${describe(repair)}\n\n${maintenance?.preview ?? diff}`);
     // For a call too, whose patch is empty: the right to edit the skill is the right to approve.
     await edit(cluster, stored, operations, 'All');
     await note(cluster, repair, 'approved', 'All');
     if (flags.dryRun) return say('Nothing was changed.');
-    if (process.stdin.isTTY && !flags.yes && !(await confirmed('Approve?'))) throw new Error('nothing was changed');
+    if (!flags.yes && !(await confirmed(`Approve, in the cluster at ${cluster.server}?`)))
+      throw new Error('nothing was changed');
 
-    if (call) await callMaintenance(call, repair, flags);
+    if (maintenance) say(await maintenance.call());
     else {
       await edit(cluster, stored, operations);
       const watch = `kubectl get ${stored.kind.toLowerCase()} ${stored.metadata.name} -n ${cluster.namespace}`;
@@ -112,6 +102,6 @@ export function reject(name: string, flags: ClusterFlags): Promise<void> {
       throw new Error(`${name} is approved already, and rejecting would not undo that`);
     await edit(cluster, await readSkill(cluster, repair), [], 'All');
     await note(cluster, repair, 'rejected');
-    say(`Rejected ${name}. It stays so until the revision recovers or is replaced.`);
+    say(`Rejected ${name}. It stays so whenever this revision fails as ${repair.status.reason}.`);
   });
 }

@@ -2,8 +2,9 @@ import type { SkillRepair } from '../../controller/repairs/objects.ts';
 import { TYPES } from '../../kube/objects.ts';
 import { summaryOf } from '../../repair/proposals.ts';
 import { print, table } from '../caller/terminal.ts';
+import { inCluster, type ClusterFlags } from '../cluster.ts';
 import type { OutputFlags } from '../commands/connection-options.ts';
-import { diagnosed, inCluster, readRepair, type ClusterFlags, type Diagnosed } from './cluster.ts';
+import { diagnosed, readRepair, type Diagnosed } from './diagnosed.ts';
 
 export type ShowFlags = ClusterFlags & OutputFlags;
 export type ListFlags = ShowFlags & { readonly allNamespaces?: boolean };

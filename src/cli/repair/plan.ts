@@ -12,7 +12,8 @@ import { revisionOf } from '../../registry/revision.ts';
 import { operationsBetween, specAfter, type Operation } from '../../repair/change.ts';
 import type { Predecessor } from '../../repair/evidence.ts';
 import { objectionTo } from '../../repair/proposals.ts';
-import type { Cluster, Diagnosed } from './cluster.ts';
+import type { Cluster } from '../cluster.ts';
+import type { Diagnosed } from './diagnosed.ts';
 
 export interface Plan {
   readonly operations: readonly Operation[];

@@ -60,7 +60,8 @@ export class Repairs {
     this.queue.addAfter(key, REVIEW_MS);
     if (!status) await store.create(serving);
     const repair = store.of(stored).find(own);
-    const next = repair && (unresolved ? this.#reviewed(key, facts, repair, unresolved) : this.#opened(key, facts));
+    const next =
+      repair && (unresolved ? this.#reviewed(key, facts, repair, unresolved) : this.#opened(key, facts, repair));
     if (next) await store.write(stored, repair, next);
     if (next?.state === 'resolved') inquiries.recovered(key, serving.revision.name);
   }
@@ -97,17 +98,17 @@ export class Repairs {
       await store.write(stored, repair, { ...status, state: 'resolved', resolution: 'Replaced' });
   }
 
-  #opened(key: string, facts: Case): RepairStatus | undefined {
+  #opened(key: string, facts: Case, { spec }: SkillRepair): RepairStatus | undefined {
     const finding = this.#findingOf(key, facts, () => true);
-    return (
-      finding && {
-        state: 'open',
-        openedAt: new Date().toISOString(),
-        basis: basisOf(facts.serving.resource),
-        failures: failuresToNote(facts.reading),
-        ...findingFields(finding),
-      }
-    );
+    if (!finding) return undefined;
+    const status: RepairStatus = {
+      state: 'open',
+      openedAt: new Date().toISOString(),
+      basis: basisOf(facts.serving.resource),
+      failures: failuresToNote(facts.reading),
+      ...findingFields(finding),
+    };
+    return { ...status, state: stateOf(spec, status) };
   }
 
   #reviewed(key: string, facts: Case, { spec }: SkillRepair, status: RepairStatus): RepairStatus {
@@ -118,7 +119,8 @@ export class Repairs {
     if (state !== 'open') return { ...status, state };
     const isNews = (finding: Finding): boolean => supersedes(finding, status);
     const finding = this.#findingOf(key, facts, isNews);
-    const next = { ...status, state, ...(finding && isNews(finding) && findingFields(finding)) };
+    const found = { ...status, ...(finding && isNews(finding) && findingFields(finding)) };
+    const next = { ...found, state: stateOf(spec, found) };
     // More of the same failure is not worth a write, here and to the registry, every second.
     return next.diagnosis !== status.diagnosis || status.failures.length < FAILURES_KEPT ? { ...next, failures } : next;
   }
