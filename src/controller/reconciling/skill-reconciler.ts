@@ -99,7 +99,7 @@ export class SkillReconciler implements Reconciler {
 
     const since = candidate.outcome?.phase === 'failed' ? candidate.outcome.since : undefined;
     if (verdict.name === 'Prove') {
-      proofs.pursue(this.#key, candidate.revision, since === undefined ? undefined : Date.parse(since));
+      proofs.pursue(this.#key, candidate, since === undefined ? undefined : Date.parse(since));
     } else if (verdict.name === 'Reject') {
       const { passed, message } = verdict.failure;
       await history.save({

@@ -2,8 +2,10 @@ import { messageOf } from '../../api/problem.ts';
 import type { Proof } from '../../registry/control.ts';
 import type { Revision } from '../../registry/entry.ts';
 import type { Gateways } from '../publishing/gateways.ts';
+import type { Snapshot } from '../resources/controller-revision.ts';
+import { Turns } from './turns.ts';
 
-/** Few enough that a mass apply does not crowd out callers, and enough that slow examples do not hold up the rest. */
+/** Few enough that a mass apply does not crowd out callers. */
 const MAX_RUNNING = 32;
 
 const RETRY_MS = {
@@ -12,7 +14,7 @@ const RETRY_MS = {
 };
 
 /** Waiting as long as the trouble has lasted doubles the delay each time, with no count of attempts to store. */
-export function retryDelayMs(verdict: 'undecided' | 'failed', lastedMs: number): number {
+function retryDelayMs(verdict: 'undecided' | 'failed', lastedMs: number): number {
   return Math.min(Math.max(lastedMs, RETRY_MS[verdict].least), RETRY_MS[verdict].most);
 }
 
@@ -20,7 +22,8 @@ interface Trial {
   readonly revision: string;
   readonly began: number;
   dueAt: number;
-  running: boolean;
+  /** Waiting for its turn, or running. */
+  underWay: boolean;
   proof?: Proof;
 }
 
@@ -29,8 +32,7 @@ export class Proofs {
   readonly #gateways: Gateways;
   readonly #wake: (key: string, delayMs: number) => void;
   readonly #trials = new Map<string, Trial>();
-  readonly #waiting = new Set<string>();
-  #running = 0;
+  readonly #turns = new Turns(MAX_RUNNING);
 
   constructor(gateways: Gateways, wake: (key: string, delayMs: number) => void) {
     this.#gateways = gateways;
@@ -43,18 +45,20 @@ export class Proofs {
   }
 
   /** Starts an attempt if one is due. `failedSince` is when this revision first failed, perhaps before a restart. */
-  pursue(key: string, revision: Revision, failedSince: number | undefined): void {
+  pursue(key: string, { resource, revision }: Snapshot, failedSince: number | undefined): void {
     const now = Date.now();
     let trial = this.#trials.get(key);
     if (trial?.revision !== revision.name) {
       const dueAt = failedSince === undefined ? now : now + retryDelayMs('failed', now - failedSince);
-      trial = { revision: revision.name, began: failedSince ?? now, dueAt, running: false };
+      trial = { revision: revision.name, began: failedSince ?? now, dueAt, underWay: false };
       this.#trials.set(key, trial);
     }
-    if (trial.running) return;
+    if (trial.underWay) return;
     if (trial.dueAt > now) this.#wake(key, trial.dueAt - now);
-    else if (this.#running >= MAX_RUNNING) this.#waiting.add(key);
-    else void this.#attempt(key, revision, trial);
+    else {
+      trial.underWay = true;
+      void this.#turns.take(resource.metadata.namespace, () => this.#attempt(key, revision, trial));
+    }
   }
 
   forget(key: string): void {
@@ -62,22 +66,15 @@ export class Proofs {
   }
 
   async #attempt(key: string, { name, contract }: Revision, trial: Trial): Promise<void> {
+    // The revision may have been replaced or deleted while it waited.
+    if (this.#trials.get(key) !== trial) return;
     const total = contract.examples.length;
-    trial.running = true;
-    this.#running++;
-    this.#waiting.delete(key);
     trial.proof = await this.#gateways
       .prove({ key, revision: name }, total * contract.timeoutMs)
       .catch((error): Proof => ({ verdict: 'undecided', passed: 0, total, message: messageOf(error) }));
     const { verdict } = trial.proof;
     trial.dueAt = verdict === 'proven' ? Infinity : Date.now() + retryDelayMs(verdict, Date.now() - trial.began);
-    trial.running = false;
-    this.#running--;
+    trial.underWay = false;
     this.#wake(key, 0);
-    // The last one out wakes all, since some of those woken may no longer want their turn.
-    for (const next of this.#waiting.values().take(this.#running === 0 ? Infinity : 1)) {
-      this.#waiting.delete(next);
-      this.#wake(next, 0);
-    }
   }
 }
