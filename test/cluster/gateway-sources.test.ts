@@ -38,7 +38,7 @@ test('backends join slices of both address families, and change identity only wi
   const backends = new SliceBackends(admin, { namespaces: [namespace], signal: stop.signal, log });
   const seen: unknown[] = [];
   backends.subscribe(() => seen.push(backends.originsOf(namespace, 'a-1')));
-  await backends.synced;
+  await backends.synced();
 
   const first = await putSlice('first', 'IPv4', ['203.0.113.1']);
   await putSlice('empty', 'IPv4', []);

@@ -18,13 +18,15 @@ export interface InstallOptions {
   /** Where each component finds the API server, if not directly. */
   servers?: { controller?: string; gateway?: string };
   controllerFlags?: string[];
+  /** How many gateway replicas to run. Calls go to the first unless they name another. */
+  replicas?: number;
   /** The command's main file, if not the one in `src`. */
   cli?: string;
 }
 
 /** The real controller and gateway as local processes, with the chart's RBAC and no other right. */
 export async function install(plane: ControlPlane, options: InstallOptions) {
-  const { home, watched, servers, controllerFlags = [], cli = join(ROOT, 'src/cli/main.ts') } = options;
+  const { home, watched, servers, controllerFlags = [], replicas = 1, cli = join(ROOT, 'src/cli/main.ts') } = options;
   const directory = mkdtempSync(join(plane.directory, 'install-'));
   const admin = writeKubeconfig(plane, { token: plane.adminToken });
   const kubectl = (...args: string[]) =>
@@ -43,50 +45,64 @@ export async function install(plane: ControlPlane, options: InstallOptions) {
     const KUBECONFIG = writeKubeconfig({ ...plane, server: servers?.[component] ?? plane.server }, { token });
     const shared = [`--namespace=${home}`, '--host=127.0.0.1', ...watched.map((name) => `--watch-namespace=${name}`)];
     const args = [cli, component, ...shared, ...flags];
-    return new Daemon(process.execPath, args, { KUBECONFIG, SKILLGATE_DATABASE_URL: '' });
+    const daemon = new Daemon(process.execPath, args, { KUBECONFIG, SKILLGATE_DATABASE_URL: '' });
+    daemons.push(daemon);
+    return daemon;
   }
 
-  const [port, internalPort] = await freePorts(2);
-  const url = `http://127.0.0.1:${port}`;
-  const controllers: Daemon[] = [];
+  const ports = await freePorts(2 * replicas);
+  const urls = ports.map((port) => `http://127.0.0.1:${port}`);
+  const daemons: Daemon[] = [];
 
   async function startController() {
-    const flags = ['--metrics-port=0', `--gateway-url=http://127.0.0.1:${internalPort}`, ...controllerFlags];
+    const flags = [
+      '--metrics-port=0',
+      ...urls.slice(replicas).map((url) => `--gateway-url=${url}`),
+      ...controllerFlags,
+    ];
     const daemon = await start('controller', flags);
-    controllers.push(daemon);
     const [, origin] = await daemon.logs(/"url":"([^"]+)"/);
     return Object.assign(daemon, { origin, metrics: async () => (await fetch(`${origin}/metrics`)).text() });
   }
 
-  const [gateway, controller, token] = await Promise.all([
-    start('gateway', [`--port=${port}`, `--internal-port=${internalPort}`, '--metrics-port=0', `--data=${directory}`]),
+  function startGateway(replica: number) {
+    const listening = [`--port=${ports[replica]}`, `--internal-port=${ports[replicas + replica]}`, '--metrics-port=0'];
+    return start('gateway', [...listening, `--data=${mkdtempSync(join(directory, 'gateway-'))}`]);
+  }
+
+  const [gateways, controller, token] = await Promise.all([
+    Promise.all(Array.from({ length: replicas }, (_, replica) => startGateway(replica))),
     startController(),
     tokenOf('agent', `--audience=${AUDIENCE}`),
   ]);
 
   /** As the ServiceAccount `agent` of Skillgate's namespace. */
-  async function request(path: string, body?: unknown) {
+  async function request(path: string, body?: unknown, replica = 0) {
     const post = body === undefined ? {} : { method: 'POST', body: JSON.stringify(body) };
-    const response = await fetch(url + path, { ...post, headers: { authorization: `Bearer ${token}` } });
+    const response = await fetch(urls[replica] + path, { ...post, headers: { authorization: `Bearer ${token}` } });
     return { status: response.status, body: (await response.json()) as any };
   }
 
-  await gateway.until(async () => {
-    const { status } = await request('/readyz');
-    if (status !== 200) throw new Error(`The gateway is not ready. The controller said:\n${controller.output}`);
-  });
+  for (const [replica, gateway] of gateways.entries()) {
+    await gateway.until(async () => {
+      const { status } = await request('/readyz', undefined, replica);
+      if (status !== 200) throw new Error(`The gateway is not ready. The controller said:\n${controller.output}`);
+    });
+  }
 
   return {
-    gateway,
+    gateway: gateways[0],
+    gateways,
     controller,
+    startGateway,
     startController,
     request,
-    url,
+    url: urls[0],
     token,
     /** A grant's `subjects` for the caller of `request`. */
     subjects: [{ serviceAccount: { namespace: home, name: 'agent' } }],
     stop: async () => {
-      await Promise.all([gateway, ...controllers].map((daemon) => daemon.stop()));
+      await Promise.all(daemons.map((daemon) => daemon.stop()));
     },
   };
 }

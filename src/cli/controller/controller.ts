@@ -3,14 +3,13 @@ import express from 'express';
 import { pino, type Logger } from 'pino';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { messageOf } from '../../api/problem.ts';
-import { Controller } from '../../controller/controller.ts';
 import { ControllerMetrics } from '../../controller/metrics.ts';
 import { listen } from '../../gateway/listener.ts';
 import { backoffMs, pause } from '../../kube/backoff.ts';
 import { KubeClient } from '../../kube/client.ts';
 import { whileLeading } from '../../kube/leader.ts';
 import { configOf, type ControllerFlags } from './flags.ts';
-import { keepSecrets } from './secrets.ts';
+import { serveTerm } from './term.ts';
 
 const LEASE = 'skillgate-controller';
 const OPENSHIFT_SECURITY = 'security.openshift.io';
@@ -64,10 +63,9 @@ export async function runController(flags: ControllerFlags): Promise<void> {
   if (groups) {
     ready = true;
     const config = { ...settings, platformAssignsUids: groups.includes(OPENSHIFT_SECURITY) };
-    await whileLeading(client, { namespace: config.namespace, name: LEASE, signal, log }, (over) => {
-      const term = { client: client.until(over), signal: over, log };
-      return new Controller(term, { config, metrics, gatewayToken: keepSecrets(term, config) }).run();
-    });
+    await whileLeading(client, { namespace: config.namespace, name: LEASE, signal, log }, (over) =>
+      serveTerm({ client: client.until(over), signal: over, log }, config, metrics),
+    );
   }
   await Promise.all([listener.close(), client.close()]);
 }

@@ -47,7 +47,9 @@ export class ClusterState {
     signing.subscribe((secret) => secret && this.#useKeys(secret));
     internal.subscribe((secret) => (this.#internalToken = secretValues(secret).get('token') || undefined));
 
-    void Promise.all([this.backends, shards, signing, internal].map((watch) => watch.synced)).then(() => {
+    void Promise.all([shards, signing, internal].map((watch) => watch.synced)).then(async () => {
+      // Only now is a refusal known to concern one namespace, and not the whole install.
+      await this.backends.synced();
       this.#synced = true;
       if (!this.keyring.signer) log.warn({ secret: signingSecret }, 'Not ready until this Secret holds a signing key');
     });

@@ -45,6 +45,19 @@ export interface Caches {
   readonly gateways: WatchCache<EndpointSlice>;
 }
 
+/** The kinds that `openCaches` lists in each watched namespace. */
+export const WATCHED_TYPES: readonly ObjectType[] = [
+  TYPES.Skill,
+  TYPES.SkillChain,
+  TYPES.SkillGrant,
+  TYPES.ControllerRevision,
+  TYPES.Deployment,
+  TYPES.NetworkPolicy,
+  TYPES.SkillRepair,
+  TYPES.Service,
+  TYPES.Pod,
+];
+
 const ownersOf = (object: Manifest): string[] => [ownerOf(object)?.uid ?? []].flat();
 
 /** Drift is read from the managed fields of our own objects. */

@@ -17,7 +17,7 @@ const QUIET_MS = 1000;
  * One install for a test file, with two namespaces for skills. No kubelet runs here, so tests say what pods do.
  * Every status that the controller writes meanwhile is held to the rules of kstatus.
  */
-export async function stage(flagsFor: (other: string) => string[] = () => []) {
+export async function stage(flagsFor: (other: string) => string[] = () => [], replicas = 1) {
   const [admin, proxy, gatewayProxy] = await Promise.all([adminClient(), FaultProxy.start(), FaultProxy.start()]);
   const level = { 'pod-security.kubernetes.io/enforce': 'restricted' };
   const [home, team, other] = await Promise.all(
@@ -28,6 +28,7 @@ export async function stage(flagsFor: (other: string) => string[] = () => []) {
   const system = await install(plane, {
     home,
     watched: [team, other],
+    replicas,
     servers: { controller: proxy.url, gateway: gatewayProxy.url },
     controllerFlags: [`--allow-endpoint=${new URL(server.origin).host}`, ...flagsFor(other)],
   });
@@ -149,8 +150,8 @@ export async function stage(flagsFor: (other: string) => string[] = () => []) {
         { namespace: team, ...metadata },
       ),
     chain: (name, spec) => chain(name, spec, { namespace: team }),
-    call: (name: string, input = {}) =>
-      system.request(`/skills/${name.includes(':') ? name : idOf(name)}/invoke`, input),
+    call: (name: string, input = {}, replica = 0) =>
+      system.request(`/skills/${name.includes(':') ? name : idOf(name)}/invoke`, input, replica),
 
     async publish(object) {
       await apply(object);
