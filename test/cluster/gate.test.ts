@@ -1,6 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { ANNOTATIONS } from '../../src/api/names.ts';
 import { TYPES } from '../../src/kube/objects.ts';
+import { folderWith } from '../api/files.ts';
 import { eventually, kubectl } from '../support/cluster.ts';
 import { grant, idOf } from '../support/dev.ts';
 import { stage } from './support/stage.ts';
@@ -34,6 +35,17 @@ describe('examples', () => {
 
     expect(await s.publish(good)).toMatchObject({ examples: '1/1', servingRevision });
     await eventually(() => s.owned(TYPES.Deployment, good)).toMatchObject([{ metadata: { uid: first.metadata.uid } }]);
+  });
+
+  test('keep their nulls and long integers through kubectl apply, also in an edit that adds only a null', async () => {
+    const put = async (input: string) => {
+      const manifest = JSON.stringify(s.endpoint('exact', { examples: [{ name: 'one', input: 'INPUT' }] }));
+      await kubectl('apply', '--filename', folderWith({ 'exact.json': manifest.replace('"INPUT"', input) }));
+      await eventually(() => s.server.calls.echo.map(({ body }) => body)).toContain(input);
+    };
+    await put('{"id":9007199254740993}');
+    await put('{"id":9007199254740995}');
+    await put('{"id":9007199254740995,"note":null}');
   });
 
   test('that can never run are refused', async () => {

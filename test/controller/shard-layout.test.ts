@@ -10,7 +10,7 @@ const step = fc.oneof(
   fc.record({ write: fc.nat() }),
 );
 
-test('in any order of edits and writes, shards fit a ConfigMap and a stored entry is never in none', () => {
+test('in any order of edits and writes, shards fit a ConfigMap and a stored entry is never in none', async () => {
   const property = fc.property(fc.array(step, { maxLength: 60, size: 'max' }), (steps) => {
     const layout = new Layout();
     const wanted = new Map<string, string>();
@@ -39,5 +39,5 @@ test('in any order of edits and writes, shards fit a ConfigMap and a stored entr
     const sizes = (entries: [string, string][]) => entries.map(([name, text]) => `${name} ${text.length}`).sort();
     expect(sizes(cluster.flatMap((shard) => Object.entries(shard)))).toEqual(sizes([...wanted]));
   });
-  fc.assert(property, { seed: 1, numRuns: 200 });
+  await fc.assert(property, { seed: 1, numRuns: 200 });
 });
