@@ -1,15 +1,14 @@
 import type { JSONWebKeySet } from 'jose';
 import { z } from 'zod';
+import { isLoopback } from '../api/loopback.ts';
 import { AUDIENCE } from '../api/names.ts';
 import { type Issuer, permissionsOf, stringsOf } from './issuer.ts';
 import { nameOf } from './subjects.ts';
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
-
 /** Whoever can change a key set in transit can be any caller. */
 function isSecure(address: string): boolean {
   const url = URL.parse(address);
-  return url?.protocol === 'https:' || (url?.protocol === 'http:' && LOOPBACK.test(url.hostname));
+  return url?.protocol === 'https:' || (url?.protocol === 'http:' && isLoopback(url.hostname));
 }
 
 const secureUrl = z.string().refine(isSecure, 'must be an https URL');

@@ -1,17 +1,17 @@
 import type { IncomingMessage } from 'node:http';
 import { Router } from 'express';
+import { isLoopback } from '../../api/loopback.ts';
 import { addressOf } from '../address.ts';
 import { CHALLENGE } from '../http.ts';
 import type { Services } from '../services.ts';
 
 const METADATA_PATH = '/.well-known/oauth-protected-resource';
-const LOOPBACK = new Set(['localhost', '127.0.0.1', '[::1]']);
 
 /** `Host` is no evidence here: under DNS rebinding it agrees with a hostile page's origin. */
 export function allowsOrigin({ publicUrl }: Services, origin: string | undefined): boolean {
   if (origin === undefined) return true;
   const url = URL.parse(origin);
-  return url !== null && (LOOPBACK.has(url.hostname) || url.origin === URL.parse(publicUrl ?? '')?.origin);
+  return url !== null && (isLoopback(url.hostname) || url.origin === URL.parse(publicUrl ?? '')?.origin);
 }
 
 export function challengeOf(services: Services, request: IncomingMessage): string {
