@@ -24,13 +24,15 @@ const READS_FIELDS = [
 ];
 const SCANS_KEYS = ['additionalProperties', 'patternProperties', 'propertyNames', 'minProperties', 'maxProperties'];
 
-const shared = new Map<boolean, WeakRef<SchemaCompiler>>();
+const USES_OF_A_SHARED_COMPILER = 100;
+const shared = new Map<boolean, { readonly compiler: SchemaCompiler; uses: number }>();
 
-/** An ajv instance outweighs its code many times and keeps all that it compiles, so it is shared and held weakly. */
+/** An ajv instance outweighs its code many times and keeps all that it compiles, so it is shared, but not for long. */
 export function sharedCompiler(allErrors: boolean): SchemaCompiler {
-  const compiler = shared.get(allErrors)?.deref() ?? new SchemaCompiler([], allErrors);
-  shared.set(allErrors, new WeakRef(compiler));
-  return compiler;
+  const current = shared.get(allErrors) ?? { compiler: new SchemaCompiler([], allErrors), uses: 0 };
+  if (++current.uses < USES_OF_A_SHARED_COMPILER) shared.set(allErrors, current);
+  else shared.delete(allErrors);
+  return current.compiler;
 }
 
 /** Has ajv generate code, with our own keywords and a charge on the budget at every step. */

@@ -36,8 +36,17 @@ const TOO_COSTLY: readonly SchemaFault[] = [
 /** Generating code can overflow the stack only for a schema far larger than this. */
 const SURELY_COMPILES = 150;
 
-/** Generated code is most of a schema's memory. What only words faults is made again if a small schema has lost it. */
-const recentThorough = new LRUCache<LinkedSchema, Validator>({ max: 200 });
+/**
+ * Generated code is most of a schema's memory, about 3 kB for each subschema, so only the schemas in recent use keep
+ * theirs. A small one makes it again in about a millisecond. A large one would stall other callers, and never loses it.
+ */
+const sizeCalculation = (_validator: Validator, linked: LinkedSchema): number => linked.pointers.size;
+const recent = {
+  quick: new LRUCache({ max: 4000, maxSize: 20_000, sizeCalculation }),
+  thorough: new LRUCache({ max: 200, maxSize: 4000, sizeCalculation }),
+};
+type Mode = keyof typeof recent;
+
 /** Most fields with a default are like many others, but for the default. */
 const fieldValidators = new LRUCache<string, { node: SchemaNode; validator: Validator }>({
   max: 500,
@@ -67,8 +76,7 @@ class Schema implements CompiledSchema {
   readonly #root: SchemaNode;
   readonly #hasDefaults: boolean;
   readonly #hasExactDefaults: boolean;
-  #quick: Validator | undefined;
-  #thorough: Validator | undefined;
+  readonly #kept: Partial<Record<Mode, Validator>> = {};
   #defaults: Defaults | undefined;
   #secrets: Secrets | undefined;
 
@@ -82,7 +90,7 @@ class Schema implements CompiledSchema {
     this.hasSecrets = nodes.some((node) => node.writeOnly);
     if (nodes.length <= SURELY_COMPILES && !nodes.some((node) => node.dependentRequired)) return;
     try {
-      this.#validator().compile(this.#root);
+      this.#validator('quick').compile(this.#root);
     } catch (error) {
       throw new SchemaError(`The schema is too large to compile: ${messageOf(error)}`, '');
     }
@@ -99,10 +107,10 @@ class Schema implements CompiledSchema {
 
   check({ value, hasExactNumbers }: JsonDocument): readonly SchemaFault[] {
     const exact = hasExactNumbers || this.#hasExactDefaults;
-    const first = this.#faults(this.#validator(), this.#root, value, exact);
+    const first = this.#faults(this.#validator('quick'), this.#root, value, exact);
     if (first === VALID || first === undefined) return first ?? TOO_COSTLY;
     // Valid values never pay for collecting every fault. If there are too many to collect, the first will do.
-    const all = this.#faults(this.#thoroughValidator(), this.#root, value, exact);
+    const all = this.#faults(this.#validator('thorough'), this.#root, value, exact);
     return all?.length ? all : first;
   }
 
@@ -134,23 +142,20 @@ class Schema implements CompiledSchema {
     }
   }
 
-  #validator(): Validator {
-    return (this.#quick ??= new Validator(this.#linked.definitions, { allErrors: false }));
-  }
-
-  #thoroughValidator(): Validator {
+  #validator(mode: Mode): Validator {
     const linked = this.#linked;
-    const validator =
-      this.#thorough ?? recentThorough.get(linked) ?? new Validator(linked.definitions, { allErrors: true });
-    if (linked.pointers.size > SURELY_COMPILES) this.#thorough = validator;
-    else recentThorough.set(linked, validator);
+    const known = this.#kept[mode] ?? recent[mode].get(linked);
+    if (known) return known;
+    const validator = new Validator(linked.definitions, { allErrors: mode === 'thorough' });
+    if (linked.pointers.size > SURELY_COMPILES) this.#kept[mode] = validator;
+    else recent[mode].set(linked, validator);
     return validator;
   }
 
   #loadDefaults(): Defaults {
     return (this.#defaults ??= new Defaults(this.#linked.root, (field, value) => {
       const isAlone = this.#linked.definitions.length === 0;
-      const { node, validator } = isAlone ? sharedFor(field) : { node: field, validator: this.#validator() };
+      const { node, validator } = isAlone ? sharedFor(field) : { node: field, validator: this.#validator('quick') };
       return this.#faults(validator, node, value, this.#hasExactDefaults) === VALID;
     }));
   }
