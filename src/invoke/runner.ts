@@ -1,4 +1,5 @@
 import { isJsonObject } from '../api/json.ts';
+import { paced } from '../api/paced.ts';
 import { PROBLEMS, Problem } from '../api/problem.ts';
 import type { Charge, Permit } from '../identity/caller.ts';
 import type { Via } from '../ledger/record.ts';
@@ -12,7 +13,7 @@ import type { Catalog } from './catalog.ts';
 import type { LiveSkill } from './live-skill.ts';
 import { setAside } from './records.ts';
 import type { Resolver } from './resolver.ts';
-import { askCheckers, checkOutput } from './verify.ts';
+import { checkOutput, runHooks } from './verify.ts';
 
 /** A call whose caller and input have been accepted. */
 export interface Job {
@@ -110,11 +111,11 @@ export class Runner {
   };
 
   async #answer(job: Job): Promise<Verified> {
-    const { call, skill, input } = job;
-    const route = skill.compiled.routes.find(({ when }) => when.test({ input: input.value }));
+    const { call, skill } = job;
+    const route = skill.compiled.routes.length > 0 ? await routeOf(job) : undefined;
     const charging = charge(job, route ? 0 : (skill.settings.costEstimate ?? 0));
     const charged = charging && (await charging);
-    if (route) return this.#substitute(job, 'route', route.skill);
+    if (route) return this.#substitute(job, 'route', route);
 
     let output: Buffer;
     try {
@@ -136,9 +137,9 @@ export class Runner {
   }
 
   #verify({ call, skill, input }: Job, output: Buffer): Verified | Promise<Verified> {
-    const result = checkOutput(call, skill, input.value, output, this.#parts.limits);
-    if (call.verdicts.length === skill.compiled.hooks.length) return result;
-    return askCheckers(call, skill, input.value, result.value, this.#callChild).then(() => result);
+    const result = checkOutput(call, skill, output, this.#parts.limits);
+    if (skill.compiled.hooks.length === 0) return result;
+    return runHooks(call, skill, input.value, result.value, this.#callChild).then(() => result);
   }
 
   /** Another skill answers in this one's place, and is held to this one's contract as well as its own. */
@@ -195,6 +196,15 @@ export class Runner {
     });
     return { ...result, acted: true };
   }
+}
+
+/** The substitute of the first route that matches. Other callers get a turn between costly conditions. */
+async function routeOf({ skill, input }: Job): Promise<string | undefined> {
+  let substitute: string | undefined;
+  await paced(skill.compiled.routes, (route) => {
+    if (substitute === undefined && route.when.test({ input: input.value })) substitute = route.skill;
+  });
+  return substitute;
 }
 
 function guardEffects({ call: { tree }, skill, input }: Job): void {

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../api/json.ts';
+import { paced } from '../api/paced.ts';
 import { messageOf, Problem } from '../api/problem.ts';
 import { readJson, withoutBom, type JsonDocument } from '../contract/json.ts';
 import type { CompiledHook } from '../registry/compile.ts';
@@ -30,9 +31,9 @@ function judge(call: Call, { spec, condition }: CompiledHook, subject: Json, inp
   throw new Problem('verification_failed', detail, { members: { hook: spec.name } });
 }
 
-/** Holds an output to the schema and to the hooks that need no other skill. */
-export function checkOutput(call: Call, skill: LiveSkill, input: Json, answered: Buffer, limits: Limits): Verified {
-  const { output: schema, hooks } = skill.compiled;
+/** Holds an output to the schema. */
+export function checkOutput(call: Call, skill: LiveSkill, answered: Buffer, limits: Limits): Verified {
+  const schema = skill.compiled.output;
   const bytes = withoutBom(answered);
   call.output = bytes;
   call.verdicts.length = 0;
@@ -42,20 +43,23 @@ export function checkOutput(call: Call, skill: LiveSkill, input: Json, answered:
   const errors = schema.check(document);
   if (errors.length > 0)
     throw new Problem('invalid_output', `the output breaks its schema: ${describeFaults(errors)}`, { errors });
-
-  for (const hook of hooks) if (!hook.asks) judge(call, hook, document.value, input);
   return { bytes, value: document.value };
 }
 
-/** Runs the hooks that ask another skill. An output that nobody could vouch for is withheld. */
-export async function askCheckers(
+/** Runs the plain hooks, then those that ask another skill. An output that nobody could vouch for is withheld. */
+export async function runHooks(
   call: Call,
   skill: LiveSkill,
   input: Json,
   output: Json,
   callChild: CallChild,
 ): Promise<void> {
-  for (const hook of skill.compiled.hooks) {
+  const { hooks } = skill.compiled;
+  // Each hook has a budget of its own, so other callers get a turn between costly ones.
+  await paced(hooks, (hook) => {
+    if (!hook.asks) judge(call, hook, output, input);
+  });
+  for (const hook of hooks) {
     if (!hook.asks) continue;
     const { name } = hook.spec;
     let opinion: Verified;

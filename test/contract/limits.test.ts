@@ -1,17 +1,37 @@
 import { execFile } from 'node:child_process';
 import { join } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { compileExpression } from '../../src/contract/expression.ts';
+import { runHooks } from '../../src/invoke/verify.ts';
 import { faults, times } from './checking.ts';
 
+async function outputOf(script, flag) {
+  const args = [flag, join(import.meta.dirname, script)];
+  return JSON.parse((await promisify(execFile)(process.execPath, args, { timeout: 55_000 })).stdout);
+}
+
+test('schemas that are out of use give up their code, and still work', { timeout: 60_000 }, async () => {
+  const { added, verdicts } = await outputOf('many-schemas.ts', '--expose-gc');
+  expect(added[1]).toBeLessThan(added[0] / 2);
+  expect(verdicts).toEqual([[], [{ pointer: '/f0.0', message: 'must be at most 0' }]]);
+});
+
+test('the event loop turns between costly hooks', async () => {
+  const condition = compileExpression('$.every(a => a >= 0)', ['$']);
+  const skill: any = { compiled: { hooks: times(4, (n) => ({ spec: { name: `hook-${n}` }, condition })) } };
+  const call: any = { verdicts: [] };
+  const finished = runHooks(call, skill, null, times(2_000_000, Number), () => expect.unreachable());
+  await setImmediate();
+  expect(call.verdicts.length).toBeLessThan(4);
+  await finished;
+  expect(call.verdicts.map(({ passed }) => passed)).toEqual([true, true, true, true]);
+});
+
 test('whatever is past a limit is refused within a 128 MB heap', async () => {
-  const script = join(import.meta.dirname, 'past-the-limits.ts');
-  const { stdout } = await promisify(execFile)(process.execPath, ['--max-old-space-size=128', script], {
-    timeout: 25_000,
-  });
   const saying = (words) => expect.stringContaining(words);
-  expect(JSON.parse(stdout)).toEqual({
+  expect(await outputOf('past-the-limits.ts', '--max-old-space-size=128')).toEqual({
     depth: saying('Nested more than 100 levels'),
     digits: saying('at most 400 characters'),
     escapes: saying('Unclosed string'),
