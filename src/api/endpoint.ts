@@ -56,7 +56,6 @@ export const endpointSchema = z
   .describe('Calls a service that is already running.');
 
 export type Endpoint = z.output<typeof endpointSchema>;
-export type EndpointHeader = z.output<typeof header>;
 export type HttpMapping = z.output<typeof http>;
 
 /** The media type of the body that a mapping sends, if it sends one. */

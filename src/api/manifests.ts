@@ -4,7 +4,7 @@ import { isJsonObject, type Json, type JsonObject } from './json.ts';
 import { fileFault, type Locate, type LocatedFault } from './located.ts';
 import { findFiles, readText } from './manifest-files.ts';
 import { GROUP } from './names.ts';
-import { nearest } from './nearest.ts';
+import { guess } from './nearest.ts';
 import { nullFaults, withoutEmptyFields } from './nulls.ts';
 import { fieldAt } from './openapi.ts';
 import { paced } from './paced.ts';
@@ -47,7 +47,7 @@ const MENTIONS_SKILLS = /skillgate\.dev|"(kind|skill|skill_id|input_schema)"/;
 /** A near miss counts, so that a slip in `kind` or `apiVersion` does not hide a resource. */
 function isOurs({ apiVersion, kind }: JsonObject): boolean {
   const group = typeof apiVersion === 'string' && apiVersion.includes('/') ? apiVersion.split('/')[0] : undefined;
-  if (group !== undefined && nearest(group, [GROUP])) return true;
+  if (group !== undefined && guess(group, [GROUP])) return true;
   return isKind(kind) && !group?.includes('.');
 }
 

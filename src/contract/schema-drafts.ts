@@ -10,7 +10,7 @@ import { mapNumbers } from './values.ts';
 import { quote, quoteAll } from './wording.ts';
 
 /** What a keyword holds: one subschema, a list or map of them, a plain value that we keep, or one that we do not. */
-export type Holds = 'schema' | 'list' | 'map' | 'value' | 'other';
+type Holds = 'schema' | 'list' | 'map' | 'value' | 'other';
 
 export interface Draft {
   readonly name: 'draft-07' | '2019-09' | '2020-12';

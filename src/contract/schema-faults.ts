@@ -1,11 +1,12 @@
 import type { ErrorObject } from 'ajv';
 import type { Json } from '../api/json.ts';
+import { nearest } from '../api/nearest.ts';
 import type { SchemaFault } from '../api/problem.ts';
 import { spend } from './budget.ts';
 import { type Run, unevaluatedFault } from './schema-keywords.ts';
 import { NOTHING, type SchemaNode } from './schema-node.ts';
 import { pointerTo, stepsOf, typeOf } from './values.ts';
-import { nearest, quote, quoteAll, shorten } from './wording.ts';
+import { count, quote, quoteAll, shorten } from './wording.ts';
 
 const MAX_FAULTS = 20;
 const MAX_ERRORS_READ = 200;
@@ -20,12 +21,12 @@ const MESSAGES: Readonly<Record<string, (error: ErrorObject) => string>> = {
   exclusiveMinimum: ({ schema }) => `must be greater than ${quote(schema)}`,
   exclusiveMaximum: ({ schema }) => `must be less than ${quote(schema)}`,
   multipleOf: ({ schema }) => `must be a multiple of ${quote(schema)}`,
-  minLength: ({ schema }) => `must have at least ${count(schema, 'character')}`,
-  maxLength: ({ schema }) => `must have at most ${count(schema, 'character')}`,
-  minItems: ({ schema }) => `must have at least ${count(schema, 'item')}`,
-  maxItems: ({ schema }) => `must have at most ${count(schema, 'item')}`,
-  minProperties: ({ schema }) => `must have at least ${count(schema, 'field')}`,
-  maxProperties: ({ schema }) => `must have at most ${count(schema, 'field')}`,
+  minLength: ({ schema }) => `must have at least ${count(schema as number, 'character')}`,
+  maxLength: ({ schema }) => `must have at most ${count(schema as number, 'character')}`,
+  minItems: ({ schema }) => `must have at least ${count(schema as number, 'item')}`,
+  maxItems: ({ schema }) => `must have at most ${count(schema as number, 'item')}`,
+  minProperties: ({ schema }) => `must have at least ${count(schema as number, 'field')}`,
+  maxProperties: ({ schema }) => `must have at most ${count(schema as number, 'field')}`,
   pattern: ({ schema }) => `must match the pattern ${shorten(schema as string)}`,
   format: ({ schema }) => `must have the format ${quote(schema)}`,
   uniqueItems: () => 'must not hold the same item twice',
@@ -74,8 +75,4 @@ function describeRefusal({ parentSchema, instancePath }: ErrorObject): string {
       : 'must not match the schema in "not"';
   const closest = nearest(stepsOf(instancePath).at(-1) ?? '', declared);
   return closest ? `is not a known field; the nearest is ${quote(closest.name)}` : 'is not allowed';
-}
-
-function count(amount: unknown, noun: string): string {
-  return `${String(amount)} ${noun}${amount === 1 ? '' : 's'}`;
 }

@@ -1,9 +1,10 @@
 import { unescape } from 'node:querystring';
 import { isJsonObject, type Json, type JsonObject } from '../api/json.ts';
+import { meantBy } from '../api/nearest.ts';
 import { type Draft, draftOf } from './schema-drafts.ts';
 import { SchemaError } from './schema-node.ts';
 import { memberOf, pointerTo, stepsOf } from './values.ts';
-import { meantBy, quote } from './wording.ts';
+import { quote } from './wording.ts';
 
 /** A subschema as its author wrote it. */
 export interface Place {

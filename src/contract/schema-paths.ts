@@ -1,42 +1,14 @@
-import type { JsonObject } from '../api/json.ts';
 import { withinBudget } from './budget.ts';
-import { linkSchema } from './schema-link.ts';
-import {
-  branchesOf,
-  childrenAt,
-  isPlainObject,
-  NOTHING,
-  reach,
-  type SchemaNode,
-  subschemasOf,
-  type TypeName,
-} from './schema-node.ts';
-import { ALL_TYPES, certainFor, typesIn } from './schema-shapes.ts';
+import { branchesOf, childrenAt, isPlainObject, NOTHING, reach, type SchemaNode } from './schema-node.ts';
+import { certainFor, typesIn } from './schema-shapes.ts';
 import type { Step } from './values.ts';
 
-export type { TypeName };
-
 /**
- * The schema of the value at `path`, standing alone with the `$defs` that it needs. It is `{}` where `root` leaves the
- * value unconstrained, and undefined for an unknown field: one that is forbidden, or absent from a list of `properties`.
+ * The schema of the value at `path`. It is `{}` where `root` leaves the value unconstrained, and undefined for an unknown
+ * field: one that is forbidden, or absent from a list of `properties`.
  */
-export function schemaAt(root: JsonObject, path: readonly Step[]): JsonObject | undefined {
-  const linked = linkSchema(root);
-  const node = withinBudget(path, () =>
-    path.reduce<SchemaNode | undefined>((at, step) => at && stepInto(at, step), linked.root),
-  );
-  if (!node) return undefined;
-  const needed = new Set(
-    reach([node], (part) => [...subschemasOf(part), part.not ?? part, part.propertyNames ?? part]),
-  );
-  const definitions = [...linked.definitions.entries()].filter(([, definition]) => needed.has(definition));
-  return (definitions.length > 0 ? { ...node, $defs: Object.fromEntries(definitions) } : node) as JsonObject;
-}
-
-/** The types that a schema allows, or undefined if it allows any. Where `number` is allowed, `integer` is listed too. */
-export function typesOf(schema: JsonObject): ReadonlySet<TypeName> | undefined {
-  const types = typesIn(linkSchema(schema).root);
-  return types.length === ALL_TYPES.length ? undefined : new Set(types);
+export function schemaAt(root: SchemaNode, path: readonly Step[]): SchemaNode | undefined {
+  return withinBudget(path, () => path.reduce<SchemaNode | undefined>((at, step) => at && stepInto(at, step), root));
 }
 
 function stepInto(node: SchemaNode, step: Step): SchemaNode | undefined {

@@ -1,4 +1,5 @@
 import { isJsonObject, type Json } from '../api/json.ts';
+import { meantBy } from '../api/nearest.ts';
 import { spend, withinBudget } from './budget.ts';
 import {
   branchesOf,
@@ -12,7 +13,6 @@ import {
 } from './schema-node.ts';
 import { typeNameOf, typesIn } from './schema-shapes.ts';
 import { mapMembers, type Step } from './values.ts';
-import { meantBy } from './wording.ts';
 
 const REDACTED = '[redacted]';
 

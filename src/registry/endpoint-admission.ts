@@ -1,14 +1,15 @@
 import { bodyTypeOf, FORM_TYPE, HEADER_NAME, JSON_TYPE, type Endpoint, type HttpMapping } from '../api/endpoint.ts';
-import { isJsonObject, type Json, type JsonObject } from '../api/json.ts';
+import { isJsonObject, type Json } from '../api/json.ts';
+import { meantBy } from '../api/nearest.ts';
 import { messageOf } from '../api/problem.ts';
 import type { Fault } from '../api/resources.ts';
 import type { SkillSpec } from '../api/skill.ts';
 import { parseJson } from '../contract/json.ts';
 import { linkSchema } from '../contract/schema-link.ts';
 import { branchesOf, declaredKeys, propertyOf, reach, type SchemaNode } from '../contract/schema-node.ts';
-import { schemaAt, typesOf } from '../contract/schema-paths.ts';
+import { schemaAt } from '../contract/schema-paths.ts';
+import { typesIn } from '../contract/schema-shapes.ts';
 import { compileTemplate, type TemplateReference } from '../contract/template.ts';
-import { meantBy } from '../contract/wording.ts';
 import { specFault } from './fault.ts';
 
 /** The gateway sets these itself, and skills rely on what they say. */
@@ -25,7 +26,7 @@ export const isReservedHeader = (name: string): boolean => RESERVED_HEADER.test(
 
 /** The input's schema, and the subschemas that may describe the input as a whole. */
 interface Input {
-  readonly schema: JsonObject;
+  readonly schema: SchemaNode;
   readonly parts: readonly SchemaNode[];
 }
 
@@ -33,7 +34,9 @@ interface Input {
 function inputOf({ inputSchema }: SkillSpec): Input | undefined {
   try {
     const schema = typeof inputSchema === 'string' ? parseJson(inputSchema) : inputSchema;
-    return isJsonObject(schema) ? { schema, parts: reach([linkSchema(schema).root], branchesOf) } : undefined;
+    if (!isJsonObject(schema)) return undefined;
+    const { root } = linkSchema(schema);
+    return { schema: root, parts: reach([root], branchesOf) };
   } catch {
     return undefined;
   }
@@ -78,7 +81,7 @@ function referenceObjection(
     return `inputSchema has no field ${name}${meant && meant !== field ? `; did you mean ${meant}?` : ''}`;
   }
   if (at[0] !== 'path' || path.length === 0) return undefined;
-  if ([...(typesOf(found) ?? ['string'])].every((type) => type === 'object' || type === 'null'))
+  if (typesIn(found).every((type) => type === 'object' || type === 'null'))
     return `${name} must be text or a number to be part of a path`;
   const isDeclared = parts.some((part) => propertyOf(part, field));
   const isCertain = parts.some(
@@ -130,7 +133,7 @@ export function* endpointFaults({ url, headers = [], mcp, http }: Endpoint, spec
   }
   if (mcp && http) return yield fault('set mcp or http, not both');
   const input = (mcp ?? http) && inputOf(spec);
-  if (mcp && input && typesOf(input.schema)?.has('object') === false)
+  if (mcp && input && !typesIn(input.schema).includes('object'))
     yield fault('an MCP tool takes an object, which inputSchema does not allow', 'mcp');
   if (http)
     yield* shapeFaults(

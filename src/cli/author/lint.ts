@@ -1,8 +1,7 @@
 import { formatFault, type LocatedFault } from '../../api/manifests.ts';
+import { count } from '../../contract/wording.ts';
 import { printable } from '../caller/terminal.ts';
 import { loadWorkspace } from './workspace.ts';
-
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
 
 /** Prints faults in the order of their files and lines, and makes the command fail if there are any. */
 export function reportFaults(faults: readonly LocatedFault[]): boolean {

@@ -1,12 +1,13 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { count } from '../../contract/wording.ts';
 import { withProgress } from '../progress.ts';
 import { print } from '../caller/terminal.ts';
 import type { OutputFlags } from '../commands/connection-options.ts';
 import { startInstance, type DevFlags } from '../dev/instance.ts';
 import type { Result } from '../dev/publisher.ts';
-import { count, reportFaults } from './lint.ts';
+import { reportFaults } from './lint.ts';
 import { loadWorkspace, type Workspace } from './workspace.ts';
 
 export type TestFlags = OutputFlags & Omit<DevFlags, 'port' | 'data' | 'logLevel'>;
