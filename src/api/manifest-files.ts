@@ -4,7 +4,7 @@ import { fileFault, type LocatedFault } from './located.ts';
 import { messageOf } from './problem.ts';
 
 const MAX_FILE_MIB = 8;
-const MANIFEST_NAME = /\.(ya?ml|json)$/i;
+export const MANIFEST_NAME = /\.(ya?ml|json)$/i;
 
 /** Reads a file as UTF-8, without its byte order mark. */
 export async function readText(file: string): Promise<string> {

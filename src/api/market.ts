@@ -9,7 +9,7 @@ export interface Release {
   readonly digest: string;
 }
 
-export interface ListedSkill {
+interface ListedSkill {
   readonly id: string;
   readonly kind: string;
   readonly description: string;

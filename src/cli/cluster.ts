@@ -12,7 +12,7 @@ export interface Cluster {
 }
 
 /** Connects as kubectl would, with the user's own credentials, so a command can do nothing that they could not. */
-async function openCluster(flags: ClusterFlags): Promise<Cluster> {
+export async function openCluster(flags: ClusterFlags): Promise<Cluster> {
   const source = defaultCredentials();
   const { server, namespace = 'default' } = await source();
   return { client: await KubeClient.connect(source), server, namespace: flags.namespace ?? namespace };

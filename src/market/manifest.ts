@@ -3,6 +3,7 @@ import { z } from 'zod';
 import { anyObject } from '../api/fields.ts';
 import { ID_PATTERN, MAX_ID_LENGTH } from '../api/id.ts';
 import { formatPath } from '../api/located.ts';
+import { MANIFEST_NAME } from '../api/manifest-files.ts';
 import type { Release } from '../api/market.ts';
 import { API_VERSION } from '../api/names.ts';
 import { metadataSchema, parseWith } from '../api/parse.ts';
@@ -17,7 +18,7 @@ const MAX_BYTES = 4 << 20;
 const MAX_DEPENDENCIES = 64;
 
 /** It serves as a folder's name and as a label's value. */
-export const packageName = z
+const packageName = z
   .string()
   .max(63)
   .regex(/^[a-z0-9]([a-z0-9-]*[a-z0-9])?$/, 'must be lower-case letters, digits and hyphens');
@@ -58,7 +59,7 @@ const resourceSchema = z.strictObject({
 
 const manifestSchema = descriptorSchema.extend({
   resources: z
-    .array(z.strictObject({ file: z.string().regex(/\.(ya?ml|json)$/i), resource: resourceSchema }))
+    .array(z.strictObject({ file: z.string().regex(MANIFEST_NAME), resource: resourceSchema }))
     .min(1)
     .max(200),
   /** Zip keeps file modes outside what is signed. */

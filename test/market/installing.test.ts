@@ -24,7 +24,7 @@ test('a package and its dependency are packed, published, found, rated, installe
     'relay/package.yaml': 'dependencies: {base: ^1.0.0}',
     'relay/chain.json': JSON.stringify(chain('relay', { steps: [{ skill: 'test:run:base:v1', input: '{{input}}' }] })),
   });
-  const env = { SKILLGATE_URL: dev.url, SKILLGATE_TOKEN: await dev.token('ann', ['market:publish']) };
+  const env = { SKILLGATE_URL: dev.url, SKILLGATE_TOKEN: /SKILLGATE_TOKEN=(\S+)/.exec(dev.output())[1] };
   async function run(...args) {
     const { code, stdout, stderr } = await skillgate(args, { cwd, env });
     expect(code, stderr).toBe(0);

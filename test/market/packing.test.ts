@@ -71,6 +71,7 @@ test('keys, hidden files, Secrets, grants and audit data stay out', async () => 
       'secret.yaml': documents(SECRET),
       'deep/signing': KEY,
       '.env': 'TOKEN=hunter2',
+      'deep/prod.env': 'TOKEN=hunter2',
       '.git/config': '',
       'node_modules/x/index.js': '',
       'data/skillgate.db': '',

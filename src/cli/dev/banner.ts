@@ -5,10 +5,11 @@ import { printable } from '../caller/terminal.ts';
 
 const DAY_SECONDS = 86_400;
 
-/** A token that may call every skill in the folder and read its records, and a call to paste. */
+/** A token that may call every skill in the folder, read its records and publish packages, and a call to paste. */
 export async function banner(url: string, registry: Registry, dataDir: string): Promise<string> {
   const entries = [...registry.skills()];
-  const permissions = new Set(['audit:read', ...entries.flatMap(({ settings }) => settings.requiredPermissions)]);
+  const required = entries.flatMap(({ settings }) => settings.requiredPermissions);
+  const permissions = new Set(['audit:read', 'market:publish', ...required]);
   const token = await issueDevToken(dataDir, 'demo', [...permissions], DAY_SECONDS);
 
   const [simplest] = entries

@@ -1,7 +1,7 @@
 import { messageOf } from '../../api/problem.ts';
 
 /** Is told how to undo a change. Tell it before the change, if a failure leaves unknown whether that was made. */
-export type OnFailure = (what: string, undo: () => Promise<unknown>) => void;
+type OnFailure = (what: string, undo: () => Promise<unknown>) => void;
 export type Change = (onFailure: OnFailure) => Promise<void>;
 
 const SIGNALS = ['SIGINT', 'SIGTERM'] as const;

@@ -1,11 +1,10 @@
 import { GROUP } from '../../api/names.ts';
-import { KubeClient } from '../../kube/client.ts';
-import { defaultCredentials } from '../../kube/credentials.ts';
 import { KubeError } from '../../kube/error.ts';
 import { pathOf, TYPES } from '../../kube/objects.ts';
 import { addressOf, PACKAGE_LABEL, type Placed } from '../../market/installed.ts';
 import { PACKAGE_KINDS } from '../../market/manifest.ts';
 import type { Step } from '../../market/plan.ts';
+import { openCluster } from '../cluster.ts';
 import { allOrNothing, type Change } from './all-or-nothing.ts';
 import type { Target } from './target.ts';
 
@@ -46,10 +45,7 @@ function transitionsOf(steps: readonly Step[]): Transition[] {
 
 /** Acts with the user's own credentials, so a package can do nothing that its installer could not. */
 export async function clusterTarget(wanted: string | undefined): Promise<Target> {
-  const source = defaultCredentials();
-  const credentials = await source();
-  const namespace = wanted ?? credentials.namespace ?? 'default';
-  const client = await KubeClient.connect(source);
+  const { client, server, namespace } = await openCluster({ namespace: wanted });
   const lists = await Promise.all(PACKAGE_KINDS.map((kind) => client.list<Placed>(TYPES[kind], { namespace })));
 
   async function move({ object, before, after }: Transition, dryRun?: 'All'): Promise<unknown> {
@@ -80,7 +76,7 @@ export async function clusterTarget(wanted: string | undefined): Promise<Target>
     };
 
   return {
-    title: `the namespace ${namespace} of ${credentials.server}`,
+    title: `the namespace ${namespace} of ${server}`,
     namespace,
     present: lists.flatMap(({ items }) => items),
     async rehearse(steps) {

@@ -4,7 +4,6 @@ import { formatPath } from '../../api/located.ts';
 import { readText } from '../../api/manifest-files.ts';
 import type { Release } from '../../api/market.ts';
 import { parseResource } from '../../api/parse.ts';
-import { messageOf } from '../../api/problem.ts';
 import { addressOf, installedAmong } from '../../market/installed.ts';
 import { fingerprintOf, trustedKeysIn } from '../../market/keys.ts';
 import { labelOf } from '../../market/manifest.ts';
@@ -66,7 +65,7 @@ function checkResources({ package: opened, writes }: Step): void {
   }
 }
 
-async function run(wanted: string, flags: InstallFlags): Promise<void> {
+export async function install(wanted: string, flags: InstallFlags): Promise<void> {
   const trusted = (
     await Promise.all(flags.trust.map(async (file) => trustedKeysIn(await readText(file), file)))
   ).flat();
@@ -93,11 +92,4 @@ async function run(wanted: string, flags: InstallFlags): Promise<void> {
   } finally {
     await target.close();
   }
-}
-
-/** Errors may quote a stranger's package, whose text must not drive the terminal. */
-export function install(wanted: string, flags: InstallFlags): Promise<void> {
-  return run(wanted, flags).catch((cause: unknown) => {
-    throw new Error(printable(messageOf(cause)), { cause });
-  });
 }

@@ -1,7 +1,7 @@
 import { createPrivateKey, type KeyObject } from 'node:crypto';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, relative, sep } from 'node:path';
-import { readText } from '../../api/manifest-files.ts';
+import { MANIFEST_NAME, readText } from '../../api/manifest-files.ts';
 import { loadManifests, type Loaded } from '../../api/manifests.ts';
 import { messageOf } from '../../api/problem.ts';
 import type { Callable } from '../../api/resources.ts';
@@ -43,7 +43,7 @@ function packaged(loaded: Loaded): PackagedResource {
 async function filesWithSecrets(dir: string, paths: Iterable<string>): Promise<string[]> {
   const found: string[] = [];
   for (const path of paths) {
-    if (/\.(ya?ml|json)$/i.test(path) && (await loadManifests([join(dir, path)])).secrets.length > 0) found.push(path);
+    if (MANIFEST_NAME.test(path) && (await loadManifests([join(dir, path)])).secrets.length > 0) found.push(path);
   }
   return found;
 }

@@ -45,7 +45,8 @@ export async function readPackageFolder(root: string): Promise<FolderContents> {
       if (entry.isSymbolicLink()) throw new Refusal('Symlink', `${path} is a symbolic link: put a copy in its place`);
       if (entry.name.startsWith(SQLITE_FILE) || existsSync(join(root, path, SQLITE_FILE))) {
         contents.leftOut.set(path, "a gateway's data");
-      } else if (entry.isDirectory()) await addFolder(`${path}/`);
+      } else if (entry.isFile() && entry.name.endsWith('.env')) contents.leftOut.set(path, 'it may hold secrets');
+      else if (entry.isDirectory()) await addFolder(`${path}/`);
       else if (entry.isFile()) await addFile(path);
       else throw new Refusal('UnsafePath', `${path} is neither a file nor a folder`);
     }
