@@ -8,6 +8,7 @@ import {
   conjunctsOf,
   declaredKeys,
   NOTHING,
+  propertyOf,
   reach,
   type SchemaNode,
   type TypeName,
@@ -40,7 +41,7 @@ export function fieldsOf(shape: Shape): string[] {
 }
 
 export function declares(shape: Shape, key: string): boolean {
-  return declaredKeys(possibleParts(shape)).includes(key);
+  return possibleParts(shape).some((part) => propertyOf(part, key) ?? part.required?.includes(key));
 }
 
 /** Required fields that no default fills in. */
