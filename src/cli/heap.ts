@@ -1,6 +1,6 @@
 /**
- * V8 sizes its heap for batch work on a large machine. Nearly all that a gateway allocates dies with its call, so
- * these settings halve its memory and spare it full collections. docs/performance.md has the figures.
+ * V8 sizes its heap for batch work on a large machine. Nearly all that a gateway or controller allocates dies with
+ * its call or pass, so these settings save much of its memory. docs/performance.md has the figures.
  */
 const V8_FLAGS = [
   // Objects that live as long as a call look long-lived to V8, which would then allocate them straight into old space.
@@ -14,7 +14,7 @@ const V8_FLAGS = [
 ];
 
 /** The heap is laid out before any script runs, so the process starts again in place. Flags given to `node` win. */
-export function restartWithGatewayHeap(): void {
+export function restartWithServerHeap(): void {
   const { execPath, execArgv, argv, env, platform } = process;
   if (platform === 'win32' || V8_FLAGS.every((flag) => execArgv.includes(flag))) return;
   // glibc would keep each compiler thread's freed memory in an arena of its own.

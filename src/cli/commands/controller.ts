@@ -1,6 +1,7 @@
 import { Option, type Command } from 'commander';
 import { OBJECTS } from '../../api/names.ts';
 import type { ControllerFlags } from '../controller/flags.ts';
+import { restartWithServerHeap } from '../heap.ts';
 import { logLevelOption, portNumber, repeated } from './serve-options.ts';
 
 export function addControllerCommand(program: Command): void {
@@ -29,5 +30,6 @@ export function addControllerCommand(program: Command): void {
     .option('--host <address>', 'the address to listen on (default: all)')
     .option('--metrics-port <n>', 'the port for /metrics, /healthz and /readyz', portNumber, 9091)
     .addOption(logLevelOption())
+    .hook('preAction', restartWithServerHeap)
     .action(async (flags: ControllerFlags) => (await import('../controller/controller.ts')).runController(flags));
 }

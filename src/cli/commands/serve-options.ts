@@ -1,5 +1,5 @@
 import { InvalidArgumentError, Option, type Command } from 'commander';
-import { restartWithGatewayHeap } from '../heap.ts';
+import { restartWithServerHeap } from '../heap.ts';
 
 const MIB = 1024 * 1024;
 
@@ -30,10 +30,10 @@ export function repeated(value: string, earlier: readonly string[] = []): string
   return [...earlier, value];
 }
 
-export function logLevelOption(): Option {
+export function logLevelOption(level: string = 'info'): Option {
   return new Option('--log-level <level>', 'how much to log')
     .choices(['debug', 'info', 'warn', 'error'])
-    .default('info');
+    .default(level);
 }
 
 function httpUrl(text: string): string {
@@ -49,9 +49,9 @@ export function addLimitOptions(command: Command): Command {
 }
 
 /** The flags that `dev` and `gateway` share. */
-export function addServeOptions(command: Command): Command {
+export function addServeOptions(command: Command, logLevel?: string): Command {
   return addLimitOptions(command)
-    .hook('preAction', restartWithGatewayHeap)
+    .hook('preAction', restartWithServerHeap)
     .option('--digests-only', 'record digests of inputs and outputs, but not their text')
     .option(
       '--retain-payload-days <n>',
@@ -60,5 +60,5 @@ export function addServeOptions(command: Command): Command {
     )
     .option('--require-signatures', 'refuse requests without X-Request-Signature')
     .option('--public-url <url>', 'where callers reach the gateway', httpUrl)
-    .addOption(logLevelOption());
+    .addOption(logLevelOption(logLevel));
 }
