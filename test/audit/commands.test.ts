@@ -17,7 +17,7 @@ onBothStores('audit commands', ({ place, open }) => {
   beforeAll(async () => {
     skills = await startSkills({ echo: (_, { body }) => body });
     where = await place();
-    dev = await start(where, [skill('echo', skills.endpoint('echo'))]);
+    dev = await start(where, [skill('echo', skills.endpoint('echo'))], ['--log-level', 'info']);
     jwks = file('jwks.json', `\uFEFF${(await dev.send('/.well-known/jwks.json')).text}\r\n`);
     const headers = { 'x-session-id': 'one', 'idempotency-key': 'k' };
     answer = await dev.call('echo', '{"n":9007199254740993,"name":"to-be-forgotten"}', { headers });

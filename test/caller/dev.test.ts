@@ -22,6 +22,7 @@ describe('dev', () => {
 
   test('prints a call that works when pasted', async () => {
     await expect.poll(dev.output).toContain('-d ');
+    expect(dev.output()).not.toContain('"level":30');
     const pasted = dev.output().slice(dev.output().indexOf('export SKILLGATE_URL'));
     const { stdout } = await promisify(exec)(pasted, { env: { PATH: process.env.PATH } });
     expect(stdout).toMatch(/^HTTP\/1.1 200/);

@@ -15,7 +15,10 @@ export function addDevCommands(program: Command): void {
     .option(...DATA)
     .option('--no-market', 'do not host packages under /market')
     .option('--allow-endpoint <host>', 'a host beside loopback that endpoints may name; repeatable', repeated);
-  addServeOptions(dev).action(async (dir: string, flags: DevFlags) => (await import('../dev/dev.ts')).dev(dir, flags));
+  // Migrations and checkpoints are for an operator's log, and would bury what an author needs to read.
+  addServeOptions(dev, 'warn').action(async (dir: string, flags: DevFlags) =>
+    (await import('../dev/dev.ts')).dev(dir, flags),
+  );
 
   program
     .command('token')
