@@ -6,7 +6,7 @@ import { Resolver } from '../invoke/resolver.ts';
 import { checked } from './http.ts';
 import { readerOf, type Services } from './services.ts';
 
-export const MAX_QUERY_LENGTH = 2000;
+const MAX_QUERY_LENGTH = 2000;
 
 const listQuery = z.strictObject({
   limit: z.coerce.number().int().min(1).max(1000).default(100),
@@ -16,7 +16,7 @@ const listQuery = z.strictObject({
 
 const rankQuery = z.object({ cursor: z.coerce.number().int().min(0).default(0) });
 
-export function summaryOf({ id, namespace, entry, settings, contract, reach }: LiveSkill): object {
+function summaryOf({ id, namespace, entry, settings, contract, reach }: LiveSkill): object {
   const { description, displayName, owner, knownLimits, state, requiredPermissions, costEstimate } = settings;
   const { inputSchema, outputSchema, timeoutMs } = contract;
   const about = {

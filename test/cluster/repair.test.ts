@@ -83,10 +83,11 @@ describe.concurrent('each cause gets one repair', () => {
 
     const printed = await approve(repair, '-o', 'patch');
     expect(JSON.parse(printed.stdout)).toEqual([{ op: 'add', path: '/spec/timeoutMs', value: timeoutMs }]);
-    expect(await cli(['approve', repair.metadata.name])).toMatchObject(refused('no terminal to ask at'));
     expect((await it.read(object)).spec.timeoutMs).toBe(100);
 
-    expect((await approve(repair)).stdout).toContain(`-  timeoutMs: 100\n+  timeoutMs: ${timeoutMs}\n`);
+    expect((await cli(['approve', repair.metadata.name])).stdout).toContain(
+      `-  timeoutMs: 100\n+  timeoutMs: ${timeoutMs}\n`,
+    );
     await expectRestored(object, { ms: 400 });
     expect(await approve(repair)).toMatchObject(refused('is stale'));
   });
@@ -160,6 +161,7 @@ describe.concurrent('each cause gets one repair', () => {
     const repair = await broken(object, { reason: 'NeedsMaintenance', proposal: { call: idOf('reindex') } });
     const asAgent = ['--url', it.system.url, '--token', it.system.token];
 
+    expect(await cli(['approve', repair.metadata.name, ...asAgent])).toMatchObject(refused('no terminal to ask at'));
     expect(await approve(repair, ...asAgent)).toMatchObject({
       code: 0,
       stdout: expect.stringMatching(/Effects: +write/),

@@ -27,7 +27,7 @@ export function addRepairCommands(program: Command): void {
       new Option('-o, --output <format>', 'print the change as a JSON Patch, and make none').choices(['patch']),
     )
     .option('--dry-run', 'show and check the change, but make none')
-    .addOption(new Option('-y, --yes', 'do not ask; needed where there is no terminal').conflicts('dryRun'))
+    .addOption(new Option('-y, --yes', 'do not ask; a script needs it to approve a call').conflicts('dryRun'))
     .action(async (name: string, flags: ApproveFlags) => (await import('../repair/approve.ts')).approve(name, flags));
 
   about('reject')

@@ -82,7 +82,9 @@ export function approve(name: string, flags: ApproveFlags): Promise<void> {
     await edit(cluster, stored, operations, 'All');
     await note(cluster, repair, 'approved', 'All');
     if (flags.dryRun) return say('Nothing was changed.');
-    if (!flags.yes && !(await confirmed(`Approve, in the cluster at ${cluster.server}?`)))
+    // A change must still pass the gate. A call has none, so a script must say that it means one.
+    const asks = !flags.yes && (process.stdin.isTTY || maintenance !== undefined);
+    if (asks && !(await confirmed(`Approve, in the cluster at ${cluster.server}?`)))
       throw new Error('nothing was changed');
 
     if (maintenance) say(await maintenance.call());
