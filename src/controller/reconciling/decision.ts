@@ -5,7 +5,7 @@ import { judge, type RolloutFacts, type Ruling } from '../rollout/judge.ts';
 import type { Rest } from '../sleep/sleeper.ts';
 import type { Trouble } from '../trouble.ts';
 
-export interface Failure {
+interface Failure {
   readonly passed: number;
   readonly message: string;
 }
