@@ -31,6 +31,14 @@ export function compareVersions(a: string, b: string): number {
   return left.map((part, index) => part - (right[index] ?? 0)).find((difference) => difference !== 0) ?? 0;
 }
 
+/** Spells out a major version or a family as patterns over whole ids. */
+export function expandPattern(pattern: string): string[] {
+  const patterns = [pattern];
+  if (/:v\d+$/.test(pattern)) patterns.push(`${pattern}.*`);
+  if (pattern.split(':').length === 3) patterns.push(`${pattern}:v*`);
+  return patterns;
+}
+
 /** Matches a pattern in which `*` stands for any text. Takes linear time whatever the pattern. */
 export function matchesPattern(pattern: string, id: string): boolean {
   const [head = '', ...rest] = pattern.split('*');

@@ -1,5 +1,6 @@
 import { chainSpecSchema, type ChainSpec } from './chain.ts';
 import { grantSpecSchema, type GrantSpec } from './grant.ts';
+import { ANNOTATIONS } from './names.ts';
 import { repairSpecSchema, repairStatusSchema } from './repair.ts';
 import { skillSpecSchema, type SkillSpec } from './skill.ts';
 import { skillStatusSchema, statusSchema, type SkillStatus, type Status } from './status.ts';
@@ -46,6 +47,10 @@ export type SkillGrant = ResourceOf<'SkillGrant', GrantSpec, Status>;
 /** A resource that is published as a skill. */
 export type Callable = Skill | SkillChain;
 export type Resource = Callable | SkillGrant;
+
+export function allowsBreaking({ metadata }: Resource): boolean {
+  return metadata.annotations?.[ANNOTATIONS.allowBreaking] === 'true';
+}
 
 /** Something wrong with a resource. The message gives the cause and the remedy. */
 export interface Fault {

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer, ServerResponse, type IncomingMessage, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -22,13 +22,15 @@ export interface Listener {
 
 export async function listen(handler: RequestListener, port: number, host: string | undefined): Promise<Listener> {
   let draining = false;
-  const unfinished = new Set<ServerResponse>();
-  function forget(this: ServerResponse): void {
-    unfinished.delete(this);
+  /** Tells the client of a call that was already in flight. express gives its responses another prototype. */
+  class DrainAware<Request extends IncomingMessage> extends ServerResponse<Request> {
+    override writeHead(status: number, ...rest: []): this {
+      if (draining) this.setHeader('connection', 'close');
+      return super.writeHead(status, ...rest);
+    }
   }
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS }, (request, response) => {
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, ServerResponse: DrainAware }, (request, response) => {
     if (draining) response.setHeader('connection', 'close');
-    else unfinished.add(response.on('close', forget));
     handler(request, response);
   });
   await once(server.listen({ port, host, backlog: 4096 }), 'listening').catch((error: unknown) => {
@@ -38,7 +40,6 @@ export async function listen(handler: RequestListener, port: number, host: strin
     url: `http://${host ?? 'localhost'}:${(server.address() as AddressInfo).port}`,
     async close(lingerMs = LINGER_MS) {
       draining = true;
-      for (const response of unfinished) if (!response.headersSent) response.setHeader('connection', 'close');
       const connections = promisify(server.getConnections.bind(server));
       const lingerUntil = performance.now() + lingerMs;
       do await sleep(SWEEP_MS);

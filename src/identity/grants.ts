@@ -1,6 +1,6 @@
 import type { KeyObject } from 'node:crypto';
 import type { GrantSpec } from '../api/grant.ts';
-import { matchesPattern } from '../api/id.ts';
+import { expandPattern, matchesPattern } from '../api/id.ts';
 import type { Json } from '../api/json.ts';
 import { compileExpression } from '../contract/expression.ts';
 import { parsePublicKey } from '../contract/request-signature.ts';
@@ -23,14 +23,6 @@ export interface Grant {
   covers(skill: Guarded): boolean;
 }
 
-/** Spells out a major version or a family as patterns over whole ids. */
-function expand(pattern: string): string[] {
-  const patterns = [pattern];
-  if (/:v\d+$/.test(pattern)) patterns.push(`${pattern}.*`);
-  if (pattern.split(':').length === 3) patterns.push(`${pattern}:v*`);
-  return patterns;
-}
-
 /** Lists test every skill, and most patterns are ruled out by their first letters. */
 function matcherOf(pattern: string): (id: string) => boolean {
   const [head = ''] = pattern.split('*', 1);
@@ -49,7 +41,7 @@ function conditionOf(source: string): (input: Json) => boolean {
 
 export function compileGrant({ namespace, name, spec }: GrantEntry, home: string): Grant {
   const everywhere = namespace === home;
-  const patterns = spec.skills.flatMap(expand);
+  const patterns = spec.skills.flatMap(expandPattern);
   const matchers = patterns.map(matcherOf);
   return {
     name: `${namespace}/${name}`,

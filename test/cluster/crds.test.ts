@@ -62,7 +62,7 @@ test('kubectl can scale, list and explain a Skill', async () => {
 
   expect((await fetched('--namespace', NAMESPACE, 'skill', 'shown')).spec.replicas).toBe(3);
   expect((await inNamespace('get', 'skill', 'shown')).replaceAll(/ +/g, ' ')).toContain(
-    'NAME ID READY EXAMPLES REPLICAS REASON AGE\nshown test:run:shown:v1 True 2/2 3 Published',
+    'NAME ID READY EXAMPLES REPLICAS ROLLOUT REASON AGE\nshown test:run:shown:v1 True 2/2 3 Published',
   );
   await expect
     .poll(() => kubectl('explain', 'skill.spec.sandbox.memoryMb'), { timeout: 30_000 })

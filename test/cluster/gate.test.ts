@@ -164,6 +164,21 @@ describe('what a skill uses', () => {
     await s.publish(step('string'));
     await s.reaches(chain, 'Published', { warning: 'InvalidChain' });
   });
+
+  test("of another namespace shows its contract in a chain's status only if it is granted", async () => {
+    const inputSchema = { type: 'object', required: ['mergerTarget'] };
+    await s.publish(s.endpoint('private', { inputSchema }, { namespace: s.other }));
+    const statusOf = async (name) => {
+      const chain = await s.apply(s.chain(name, { steps: [{ skill: idOf('private') }] }));
+      await s.reaches(chain, 'InvalidChain', { state: 'stalled' });
+      return JSON.stringify((await s.read(chain)).status);
+    };
+    expect(await statusOf('prying')).not.toContain('mergerTarget');
+    await s.publish(
+      grant('lent', { subjects: [{ namespace: s.team }], skills: [idOf('private')] }, { namespace: s.other }),
+    );
+    expect(await statusOf('invited')).toContain('mergerTarget');
+  });
 });
 
 // None of these skills has an example or is called, so nothing is sent to the hosts that they name.

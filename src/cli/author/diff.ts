@@ -1,7 +1,7 @@
 import { compareVersions, familyOf, majorOf } from '../../api/id.ts';
 import { type Json, type JsonObject } from '../../api/json.ts';
 import { ANNOTATIONS } from '../../api/names.ts';
-import type { Resource } from '../../api/resources.ts';
+import { allowsBreaking, type Resource } from '../../api/resources.ts';
 import { breakingChanges } from '../../contract/compatibility.ts';
 import { keyOf } from '../../registry/entry.ts';
 import { revisionOf } from '../../registry/revision.ts';
@@ -40,7 +40,7 @@ function predecessorFinder(old: readonly Resource[]): (resource: Resource) => Re
 
 function compare(before: Resource, after: Resource): string[] {
   const broken = breaks(before, after);
-  const isAllowed = ![undefined, 'false'].includes(after.metadata.annotations?.[ANNOTATIONS.allowBreaking]);
+  const isAllowed = allowsBreaking(after);
   const lines = [
     ...changes(specOf(before), specOf(after), ['spec']),
     ...broken.map((reason) => `! breaking${isAllowed ? ', allowed' : ''}: ${reason}`),

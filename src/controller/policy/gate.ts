@@ -1,11 +1,12 @@
 import { compareVersions, majorOf } from '../../api/id.ts';
 import { ANNOTATIONS } from '../../api/names.ts';
-import type { Fault } from '../../api/resources.ts';
+import { allowsBreaking, type Fault } from '../../api/resources.ts';
 import { breakingChanges } from '../../contract/compatibility.ts';
 import { checkChain } from '../../registry/chain-check.ts';
-import { keyOf, type Contract, type SkillEntry } from '../../registry/entry.ts';
+import { keyOf, type Contract, type GrantEntry, type SkillEntry } from '../../registry/entry.ts';
 import { isPrerequisite, referencesOf } from '../../registry/references.ts';
 import type { Config } from '../config.ts';
+import { discreetly } from './discretion.ts';
 import { troubleOf } from './intent.ts';
 import type { Service } from '../objects.ts';
 import { endpointTrouble } from './endpoint.ts';
@@ -20,6 +21,7 @@ const CHANGES_SHOWN = 5;
 /** What the checks may look at besides the revision. */
 export interface Surroundings {
   readonly config: Config;
+  grants(): Iterable<GrantEntry>;
   family(id: string): FamilyFacts;
   service(namespace: string, name: string): Service | undefined;
   resolve(reference: string, fromNamespace: string): SkillEntry | undefined;
@@ -75,7 +77,14 @@ export function dependencyFaults({ resource }: Snapshot, around: Surroundings): 
     }));
   if (resource.kind !== 'SkillChain') return missing;
   const clashes = checkChain(resource, (reference, from) => around.resolve(reference, from));
-  return [...clashes.filter(({ reason }) => reason !== 'DependencyMissing'), ...missing];
+  return [
+    ...discreetly(
+      resource,
+      clashes.filter(({ reason }) => reason !== 'DependencyMissing'),
+      around,
+    ),
+    ...missing,
+  ];
 }
 
 function breakage(
@@ -83,7 +92,7 @@ function breakage(
   own: Contract | undefined,
   around: Surroundings,
 ): Trouble | undefined {
-  if (![undefined, 'false'].includes(resource.metadata.annotations?.[ANNOTATIONS.allowBreaking])) return undefined;
+  if (allowsBreaking(resource)) return undefined;
   // Callers of the major version move to this revision from whichever resource has them now.
   const major = majorOf(contract.id);
   const other = around.resolve(major, resource.metadata.namespace)?.serving?.contract;

@@ -165,6 +165,7 @@ export class Assessor {
     const { config, families, services, publisher } = this.#parts;
     return {
       config,
+      grants: () => publisher.registry.grants(),
       family: (id) => {
         topics.add(TOPICS.family(id));
         return families.factsOf(id);

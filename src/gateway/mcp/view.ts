@@ -1,4 +1,4 @@
-import { majorOf, matchesPattern } from '../../api/id.ts';
+import { expandPattern, matchesPattern } from '../../api/id.ts';
 import { Problem } from '../../api/problem.ts';
 
 /** What the endpoint's query string asks for. */
@@ -22,10 +22,11 @@ export function viewOf(url: string): View {
   return { search: query.has('mode'), covers: matcherOf(query.getAll('skills')) };
 }
 
-/** Reads `skills` parameters: patterns with `*`, between commas, each for a whole id or its major version. */
+/** Reads `skills` parameters: patterns with `*`, between commas, as a grant has them. */
 export function matcherOf(parameters: readonly string[]): (id: string) => boolean {
   const patterns = parameters.flatMap((parameter) => parameter.split(',')).map((pattern) => pattern.trim());
   if (patterns.length > MAX_PATTERNS) throw new Problem('invalid_input', `skills takes up to ${MAX_PATTERNS} patterns`);
   if (patterns.length === 0) return EVERYTHING.covers;
-  return (id) => patterns.some((pattern) => matchesPattern(pattern, id) || matchesPattern(pattern, majorOf(id)));
+  const expanded = patterns.flatMap(expandPattern);
+  return (id) => expanded.some((pattern) => matchesPattern(pattern, id));
 }
