@@ -5,6 +5,8 @@ import type { Pipeline } from '../invoke/pipeline.ts';
 import type { Answer, CallRequest, Received } from '../invoke/request.ts';
 import { CHALLENGE, JSON_TYPE, PROBLEM_TYPE, readBody } from './http.ts';
 
+/** Node.js sends a string in one piece with the headers, which costs less up to here. Latin-1 keeps every byte. */
+const SMALL_BODY_BYTES = 8192;
 const INVOKE_PATH = /^\/skills\/([^/?]+)\/invoke\/?(?:\?|$)/;
 
 /** The skill that a request calls, if it is `POST /skills/{id}/invoke`. */
@@ -71,5 +73,8 @@ export async function invokeOverRest(
   maxBytes: number,
 ): Promise<void> {
   const answer = await pipeline.invoke(new RestCall(reference, response, maxBytes));
-  response.writeHead(answer.status, headersOf(answer)).end(answer.body);
+  const { status, body } = answer;
+  response
+    .writeHead(status, headersOf(answer))
+    .end(body.length <= SMALL_BODY_BYTES ? body.toString('latin1') : body, 'latin1');
 }
