@@ -8,7 +8,8 @@ const V8_FLAGS = [
   '--max-semi-space-size=8',
   // So little survives a collection that waking helper threads costs more than it saves.
   '--no-parallel-scavenge',
-  '--initial-old-space-size=32',
+  // With less, large bodies set off a full collection every few calls.
+  '--initial-old-space-size=64',
   '--heap-growing-percent=30',
   '--no-maglev',
 ];

@@ -112,7 +112,7 @@ export class Chain {
   async #latestTips(): Promise<Tip[]> {
     const tips: Tip[] = [];
     for (let bound = Number.MAX_SAFE_INTEGER; tips.length < PINNED_CHAINS;) {
-      const query = this.#store.db.selectFrom('ledger_groups').select(['id', 'head']).where('id', '<', bound);
+      const query = this.#store.brief.selectFrom('ledger_groups').select(['id', 'head']).where('id', '<', bound);
       const row = await query.orderBy('id', 'desc').limit(1).executeTakeFirst();
       if (!row) break;
       const tip = tipOf(row);

@@ -32,7 +32,7 @@ export function draftIntent(call: CallRecord, deadline: number, digestsOnly: boo
 
 /** Some intents whose time is up, as the records that they become. Resolves to none only when none is left. */
 export async function abandonedIntents(store: Store, keyring: Keyring): Promise<Draft[]> {
-  const overdue = store.db.selectFrom('ledger_intents').where('deadline', '<', Date.now() - GRACE_MS);
+  const overdue = store.brief.selectFrom('ledger_intents').where('deadline', '<', Date.now() - GRACE_MS);
   const rows = await overdue.selectAll().limit(SWEPT_AT_ONCE).execute();
   const drafts: Draft[] = [];
   for (const row of rows) {

@@ -27,6 +27,8 @@ export interface Usage {
 export interface Engine {
   readonly name: EngineName;
   readonly dialect: Dialect;
+  /** For `Store.brief`, if that differs. */
+  readonly briefDialect?: Dialect;
   /** Commits all statements or none, and never waits behind a read. After an error it may still have committed. */
   batch(statements: readonly Statement[]): Promise<void>;
   usage(): Promise<Usage>;

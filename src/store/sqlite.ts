@@ -2,6 +2,7 @@ import { stat, statfs } from 'node:fs/promises';
 import {
   type CompiledQuery,
   type DatabaseConnection,
+  type Dialect,
   type Driver,
   type QueryResult,
   SelectQueryNode,
@@ -43,14 +44,16 @@ class Threads {
 
 class Connection implements DatabaseConnection {
   readonly #threads: Threads;
+  readonly #usesReader: boolean;
   #release: (() => void) | undefined;
 
-  constructor(threads: Threads) {
+  constructor(threads: Threads, usesReader: boolean) {
     this.#threads = threads;
+    this.#usesReader = usesReader;
   }
 
   executeQuery<Row>({ sql, parameters, query }: CompiledQuery): Promise<QueryResult<Row>> {
-    const reads = SelectQueryNode.is(query) || sql.startsWith('select ');
+    const reads = this.#usesReader && (SelectQueryNode.is(query) || sql.startsWith('select '));
     const thread = this.#release ? this.#threads.writer : reads && this.#threads.reader;
     const request = { sql, parameters };
     return (thread ? thread.send(request) : this.#threads.write(request)) as Promise<QueryResult<Row>>;
@@ -82,25 +85,30 @@ class ConcurrentAdapter extends SqliteAdapter {
   }
 }
 
-export function sqliteEngine(file: string): Engine {
-  const threads = new Threads(file);
+function dialectOf(threads: Threads, usesReader: boolean): Dialect {
   const driver: Driver = {
     init: async () => {},
     destroy: async () => {},
-    acquireConnection: async () => new Connection(threads),
+    acquireConnection: async () => new Connection(threads, usesReader),
     releaseConnection: async (connection: Connection) => connection.release(),
     beginTransaction: (connection: Connection) => connection.begin(),
     commitTransaction: (connection: Connection) => connection.control('commit'),
     rollbackTransaction: (connection: Connection) => connection.control('rollback'),
   };
   return {
+    createDriver: () => driver,
+    createAdapter: () => new ConcurrentAdapter(),
+    createQueryCompiler: () => new SqliteQueryCompiler(),
+    createIntrospector: (db) => new SqliteIntrospector(db),
+  };
+}
+
+export function sqliteEngine(file: string): Engine {
+  const threads = new Threads(file);
+  return {
     name: 'sqlite',
-    dialect: {
-      createDriver: () => driver,
-      createAdapter: () => new ConcurrentAdapter(),
-      createQueryCompiler: () => new SqliteQueryCompiler(),
-      createIntrospector: (db) => new SqliteIntrospector(db),
-    },
+    dialect: dialectOf(threads, true),
+    briefDialect: dialectOf(threads, false),
     async batch(statements) {
       await threads.write(statements);
     },

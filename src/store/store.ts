@@ -23,12 +23,14 @@ export interface StoreOptions {
 export interface Store extends Pick<Engine, 'batch' | 'usage' | 'close'> {
   readonly engine: EngineName;
   readonly db: Kysely<Tables>;
+  /** For lookups too short to hold up a commit. SQLite starts no reading thread for them, which saves its memory. */
+  readonly brief: Kysely<Tables>;
 }
 
 export async function openStore(options: StoreOptions): Promise<Store> {
   const setup = await connect(options, true);
   try {
-    const pending = await pendingMigrations(setup.db, setup.engine);
+    const pending = await pendingMigrations(options.existing ? setup.db : setup.brief, setup.engine);
     // An older store stays readable as it is: evidence must not have to change in order to be checked.
     if (options.existing && pending.includes(LEDGER_MIGRATION)) throw new Error('no gateway has used this database');
     if (!options.existing && pending.length > 0)
@@ -43,10 +45,11 @@ export async function openStore(options: StoreOptions): Promise<Store> {
 }
 
 async function connect(options: StoreOptions, patient: boolean): Promise<Store> {
-  const { name, dialect, ...engine } = options.databaseUrl
+  const { name, dialect, briefDialect, ...engine } = options.databaseUrl
     ? (await import('./postgres.ts')).postgresEngine(options.databaseUrl, options.log, patient)
     : (await import('./sqlite.ts')).sqliteEngine(await sqliteFile(options));
-  return { ...engine, engine: name, db: new Kysely<Tables>({ dialect }) };
+  const db = new Kysely<Tables>({ dialect });
+  return { ...engine, engine: name, db, brief: briefDialect ? new Kysely<Tables>({ dialect: briefDialect }) : db };
 }
 
 async function sqliteFile({ dataDir, existing }: StoreOptions): Promise<string> {
