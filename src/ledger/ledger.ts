@@ -123,7 +123,7 @@ export class Ledger implements Recorder {
 
   async #warnOfLostKeys(): Promise<void> {
     const { store, keyring, log } = this.#options;
-    const { keys } = await rememberedKeys(store);
+    const { keys } = await rememberedKeys({ db: store.brief });
     const lost = keys.filter(({ kid }) => !keyring.jwks().keys.some((key) => key.kid === kid));
     if (lost.length === 0 || !keyring.signer) return;
     log.warn(

@@ -74,7 +74,7 @@ export async function isRecorded(store: Store, id: string): Promise<boolean> {
 }
 
 /** Every key that has signed in this store, by the store's own account. */
-export async function rememberedKeys({ db }: Store): Promise<Jwks> {
+export async function rememberedKeys({ db }: Pick<Store, 'db'>): Promise<Jwks> {
   const rows = await db.selectFrom('ledger_keys').select('x').orderBy('kid').execute();
   return { keys: rows.map(({ x }) => publicJwk(x)) };
 }
