@@ -2118,7 +2118,7 @@ spec:
               memory: 1Gi
             requests:
               cpu: 50m
-              memory: 128Mi
+              memory: 192Mi
 ---
 apiVersion: apps/v1
 kind: Deployment
@@ -2225,7 +2225,7 @@ spec:
               memory: 1Gi
             requests:
               cpu: 100m
-              memory: 192Mi
+              memory: 256Mi
           volumeMounts:
             - name: data
               mountPath: /data

@@ -86,7 +86,7 @@ gateway:
   # How long calls in flight then get to finish. This covers the longest timeoutMs; an idle pod stops at once.
   drainSeconds: 900
   resources:
-    requests: {cpu: 100m, memory: 192Mi}
+    requests: {cpu: 100m, memory: 256Mi}
     limits: {memory: 1Gi}
   service:
     type: ClusterIP
@@ -113,7 +113,7 @@ controller:
   # One is elected leader, and the others stand by.
   replicas: 1
   resources:
-    requests: {cpu: 50m, memory: 128Mi}
+    requests: {cpu: 50m, memory: 192Mi}
     limits: {memory: 1Gi}
   env: []
   podAnnotations: {}

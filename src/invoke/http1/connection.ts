@@ -22,7 +22,7 @@ export interface Exchange {
 
 /**
  * One connection to a skill, with one request at a time. It knows whether anything was sent, which decides if a write
- * may be tried again. A general client in its place costs a fifth of the gateway's CPU: see docs/performance.md.
+ * may be tried again. docs/performance.md has what a general client would cost in its place.
  */
 export class Connection {
   readonly #socket: Socket;
